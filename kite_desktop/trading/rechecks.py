@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from kite_desktop.trading import limits
 from kite_desktop.trading.amending import CancelOrder
 from kite_desktop.trading.appraisal import find_exits
 from kite_desktop.trading.approval import Approval
@@ -25,9 +24,8 @@ async def check_terms(approval: Approval, earlier: list[Approval]) -> None:
 
 
 def relies_on_exits(approval: Approval) -> bool:
-    """Whether being an exit may have spared it a cap or the typing."""
-    policy, appraisal = approval.account.safeguards.policy, approval.assessment.appraisal
-    return any(appraisal.exits) and (policy.has_cap or limits.is_large(policy, appraisal))
+    """Whether any of it was shown as an exit."""
+    return any(approval.assessment.appraisal.exits)
 
 
 async def check_exits(approval: Approval, rivals: list[Order]) -> None:

@@ -149,6 +149,18 @@ class Trader:
     def future(self, name):
         return self.kite.contracts(name, "FUT")[0]
 
+    def position(self, instrument):
+        """Its net quantity in Kite's positions, over every product."""
+        held = self.rig.kite.call(lambda kite: list(kite.account.positions))
+        return sum(it.quantity for it in held if it.instrument_id == instrument)
+
+    def modify_in_kite(self, order_id, **fields):
+        form = {name: str(value) for name, value in fields.items()}
+        self.rig.kite.call(lambda kite: kite.desk.modify("regular", order_id, form))
+
+    def cancel_in_kite(self, order_id):
+        self.rig.kite.call(lambda kite: kite.desk.cancel("regular", order_id))
+
     async def in_time(self, condition):
         """`eventually`, with the clock running fast."""
         return await eventually(lambda: condition() or self.clock.advance(0.25))
