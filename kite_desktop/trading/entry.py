@@ -97,6 +97,10 @@ class Attempt(BaseModel):
         return self.operation == "cancel_order" and bool(is_second_leg)
 
     @property
+    def filled_quantity(self) -> int:
+        return sum(progress.filled_quantity or 0 for progress in self.orders.values())
+
+    @property
     def has_live_orders(self) -> bool:
         return any(progress.is_live for progress in self.orders.values())
 

@@ -45,9 +45,11 @@ async def _wait_for_fills(approval: Approval, step: list[Attempt], look: Look) -
     deadline = clock.monotonic() + FILL_PATIENCE
     while all(attempt.status in ("accepted", "filled") for attempt in step):
         await look(approval)
-        statuses = {attempt.status for attempt in step}
-        if statuses == {"filled"}:
+        # By quantity: an order that was cut down in Kite also reads COMPLETE.
+        if all(it.filled_quantity >= int(it.write.get("quantity") or 0) for it in step):
             return None
+        if not any(attempt.has_live_orders for attempt in step):
+            break
         if clock.monotonic() >= deadline:
             return f"did not fill within {FILL_PATIENCE} s"
         await approval.unless_halted(clock.sleep(_POLL_INTERVAL))
