@@ -87,13 +87,8 @@ def total_of(row: Row | None) -> Amount:
 def _margins(orders: Sequence[Order], facts: Facts, *, is_basket: bool) -> list[Amount]:
     rows = facts.order_margins or [{}] * len(orders)
     margins = [total_of(row) for row in rows]
-    if not is_basket:
-        return margins
-    # A basket's margin is for the whole, after hedging. A leg's own only stands in for a price.
-    return [
-        _ZERO if _price(order, facts) else margin
-        for order, margin in zip(orders, margins, strict=True)
-    ]
+    # A basket's margin is for the whole, after hedging.
+    return [_ZERO] * len(orders) if is_basket else margins
 
 
 def _value(order: Order, margin: Amount, is_exit: bool, facts: Facts) -> Amount:
@@ -102,7 +97,7 @@ def _value(order: Order, margin: Amount, is_exit: bool, facts: Facts) -> Amount:
     if multiplier is None or (margin is None and _rests_on_margin(order) and not is_exit):
         return None
     if (price := _price(order, facts)) is None:
-        return margin or None
+        return None  # a margin can be a fifth of the value, so it never stands in for a price
     return max(order.quantity * price * multiplier, margin or _ZERO)
 
 

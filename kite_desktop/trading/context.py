@@ -97,7 +97,8 @@ class Context:
         if not last:
             text = "Not on Kite's free plan" if self.facts.is_free_plan else self._missing
             return Line("Last price", text)
-        note = "from your portfolio; not live"
+        source = "Kite's margin for delivery" if last.source == "margin" else "your portfolio"
+        note = f"from {source}; not live"
         if last.source == "quote":
             quote = self.facts.quotes[order.instrument_id]
             if not (at := parse_timestamp(quote.get("last_trade_time") or quote.get("timestamp"))):

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -18,7 +18,7 @@ from kite_desktop.trading.book import Book
 from kite_desktop.trading.errors import reading_rows
 from kite_desktop.trading.gtt import Gtt
 from kite_desktop.trading.listings import Listings
-from kite_desktop.trading.order import ENDED, Order, as_price, is_our_tag, tags_of
+from kite_desktop.trading.order import CASH_EXCHANGES, ENDED, Order, as_price, is_our_tag, tags_of
 from kite_desktop.trading.prices import LastPrice, price_in_portfolio
 from kite_desktop.trading.proposal import Proposal
 
@@ -37,6 +37,7 @@ class Facts:
     listings: Listings
     quotes: dict[str, Row] = field(default_factory=dict)
     is_free_plan: bool = False
+    share_costs: dict[str, LastPrice] = field(default_factory=dict)  # where there is no quote
     order_margins: list[Row] | None = None  # one for each of the proposal's orders
     basket_margins: Row | None = None
     funds: Row | None = None
@@ -46,7 +47,8 @@ class Facts:
         if value := as_price(self.quotes.get(order.instrument_id, {}).get("last_price")):
             return LastPrice(value, "quote")
         rows = self.portfolio.positions + self.portfolio.holdings if self.portfolio else []
-        return price_in_portfolio(rows, self.listings, order.exchange, order.tradingsymbol)
+        held = price_in_portfolio(rows, self.listings, order.exchange, order.tradingsymbol)
+        return held or self.share_costs.get(order.instrument_id)
 
     def multiplier(self, order: Order) -> int | None:
         """The catalog's or, as Kite's documented feed has none for commodities, a position's."""
@@ -75,6 +77,7 @@ async def gather_facts(
             learn(quotes=await account.quotes.get(wanted, Detail.FULL, client="approvals"))
         except NotInPlan:
             learn(is_free_plan=True)
+            learn(share_costs=await _share_costs(account, orders))
 
     async def margins() -> None:
         queries, basket = [_margin_query(order) for order in orders], None
@@ -132,6 +135,22 @@ async def _waiting_on_triggers(account: Account, own: set[str]) -> list[Order]:
         if row["status"] == "enabled" and row.get("basket") and row["uuid"] not in own:
             orders += Alert.from_row(row).orders
     return orders
+
+
+async def _share_costs(account: Account, orders: Sequence[Order]) -> dict[str, LastPrice]:
+    """A share bought for delivery is paid for in full, so that margin is its price."""
+    purchases = [
+        Order(order.exchange, order.tradingsymbol, "BUY", 1, "CNC", "MARKET")
+        for order in orders
+        if order.exchange in CASH_EXCHANGES
+    ]
+    queries = [_margin_query(order) for order in purchases]
+    rows = await account.kite.order_margins(queries) if queries else []
+    return {
+        order.instrument_id: LastPrice(cost, "margin")
+        for order, row in zip(purchases, rows, strict=True)
+        if (cost := as_price(row.get("total")))
+    }
 
 
 def _margin_query(order: Order) -> dict[str, object]:

@@ -13,7 +13,7 @@ from kite_desktop.broker.quotes import Detail
 from kite_desktop.trading.listings import Listings
 from kite_desktop.trading.order import CASH_EXCHANGES, as_price, instrument_id
 
-Source = Literal["quote", "portfolio", "caller"]
+Source = Literal["quote", "portfolio", "margin", "caller"]
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ async def test_on_the_free_plan_values_are_estimates_and_orders_work(make_trader
 
     trader.kite.clear_holdings()
     new = await trader.ask("orders place", **market("NSE:M&M", 1, "CNC"))
-    assert new.context["Last price"] == "Not on Kite's free plan"
+    assert new.context["Last price"] == "₹3,500.00 (from Kite's margin for delivery; not live)"
     assert new.context["Value"] == "₹3,500.00 (an estimate)"
     await new.approve()
 

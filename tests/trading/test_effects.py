@@ -46,3 +46,21 @@ async def test_a_short_is_held_back_if_its_hedge_reads_complete_with_nothing_fil
 
     assert value_of(await asked.call)["status"] == "incomplete"
     assert trader.position(short) == 0
+
+
+async def test_without_quotes_an_intraday_order_is_valued_by_price_not_by_margin(make_trader):
+    trader = await make_trader(free_plan=True, policy={"max_order_value": 100_000})
+    trader.kite.clear_holdings()
+
+    refusal = await trader.refusal("orders place", **market("NSE:INFY", 330))
+
+    assert code_of(refusal) == "limit_exceeded"
+    assert "₹4,95,000" in refusal
+
+
+async def test_without_any_price_the_value_is_unknown(make_trader):
+    trader = await make_trader(free_plan=True)
+
+    preview = await trader.call("orders preview", **market(trader.future("NIFTY"), 65))
+
+    assert (preview["value"], preview["needs_typed_confirmation"]) == (None, True)

@@ -43,7 +43,10 @@ async def test_a_position_tells_the_multiplier_that_the_catalog_lacks(trader):
 
 @pytest.mark.parametrize(
     ("is_same_company", "last_price"),
-    [(True, "₹2.00 (from your portfolio; not live)"), (False, "Not on Kite's free plan")],
+    [
+        (True, "₹2.00 (from your portfolio; not live)"),
+        (False, "₹1,500.00 (from Kite's margin for delivery; not live)"),
+    ],
 )
 async def test_a_holding_on_bse_prices_only_its_own_company(
     make_trader, is_same_company, last_price
