@@ -9,13 +9,14 @@ from kite_desktop.arguments import Arguments, Count, CountOrZero, Identifier, Nu
 from kite_desktop.broker.writes import Fields, Write, as_fields
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.errors import InvalidInput
-from kite_desktop.finance.rupees import grouped
+from kite_desktop.finance.rupees import grouped, price
 from kite_desktop.text import plain
 from kite_desktop.trading import phrases
 from kite_desktop.trading.checks import Checks
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.listings import Listings
 from kite_desktop.trading.order import (
+    CASH_EXCHANGES,
     ENDED,
     LIMIT_TYPES,
     STOP_TYPES,
@@ -93,12 +94,29 @@ class ModifyOrder(_Amendment):
         loses_stop = order.order_type in STOP_TYPES and self.orders[0].order_type not in STOP_TYPES
         changes = phrases.field_lines(self.fields, self.instrument, before=terms(self.latest))
         return Review(
-            headline=f"Modify order: {phrases.action(order)}",
+            headline=f"Change {order.tradingsymbol} order: {self._change_in_words()}",
             subject=phrases.contract(order, self.instrument),
             tone="change",
             sections=(Section("", changes), latest_section(self.latest)),
             warnings=self.warnings + (phrases.STOP_REMOVED,) * loses_stop,
         )
+
+    def _change_in_words(self) -> str:
+        """Such as "10 → 60 shares, ₹1,450.00 → ₹1,460.00"."""
+        old, new = self._current, Order.from_row({**self.latest, **dict(self.fields)})
+        changes = []
+        if new.quantity != old.quantity:
+            unit = " shares" if old.exchange in CASH_EXCHANGES else ""
+            changes.append(f"{grouped(old.quantity)} → {grouped(new.quantity)}{unit}")
+        if new.limit != old.limit:
+            changes.append(
+                " → ".join(price(it.limit) if it.limit else "market" for it in (old, new))
+            )
+        stops = [it.trigger_price if it.order_type in STOP_TYPES else None for it in (old, new)]
+        if stops[0] != stops[1]:
+            changes.append("trigger " + " → ".join(price(it) if it else "none" for it in stops))
+        lines = phrases.field_lines(self.fields, self.instrument, before=terms(self.latest))
+        return ", ".join(changes or (f"{it.label.lower()} {it}" for it in lines if it.was))
 
     async def recheck(self, account: Account) -> list[str]:
         history = await account.kite.order_history(self.latest["order_id"])

@@ -70,7 +70,9 @@ async def do_the_main_job(desktop):
         assert order.items() >= expected.items()
 
         ours = {"order_id": order["order_id"]}
-        await approved("Approve: Modify order: buy 10 INFY", mode="modify", price=1440, **ours)
+        await approved(
+            "Approve: Change INFY order: ₹1,450.00 → ₹1,440.00", mode="modify", price=1440, **ours
+        )
         assert [row["price"] for row in await order_book()] == [1440]
 
         await approved("Approve: Cancel order: buy 10 INFY", mode="cancel", **ours)

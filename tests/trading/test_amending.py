@@ -17,7 +17,7 @@ async def test_a_new_price_goes_with_its_type_and_without_the_quantity(trader, o
     asked = await trader.ask("orders modify", order_id=order_id, price=1460, quantity=60)
     await asked.approve()
 
-    assert asked.review.headline == "Modify order: buy 60 INFY"
+    assert asked.review.headline == "Change INFY order: ₹1,450.00 → ₹1,460.00"
     assert "So far: 0 of 60 filled" in asked.text
     assert trader.wire.writes[0].fields == {
         "order_type": "LIMIT",

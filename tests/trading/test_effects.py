@@ -1,7 +1,7 @@
 """What was shown is what happens, whatever the account does between the dialog and the wire."""
 
 from tests.support.assistant import value_of
-from tests.support.trader import code_of, market
+from tests.support.trader import code_of, limit, market
 from tests.support.waiting import eventually
 
 
@@ -64,3 +64,12 @@ async def test_without_any_price_the_value_is_unknown(make_trader):
     preview = await trader.call("orders preview", **market(trader.future("NIFTY"), 65))
 
     assert (preview["value"], preview["needs_typed_confirmation"]) == (None, True)
+
+
+async def test_a_modifications_headline_has_the_change(trader):
+    order_id = trader.kite.place_order(**limit(exchange="NSE"))
+
+    asked = await trader.ask("orders modify", order_id=order_id, quantity=60)
+
+    assert asked.review.headline == "Change INFY order: 10 → 60 shares"
+    await asked.decline()
