@@ -1,8 +1,9 @@
 """From a fresh checkout to a running app or a test run, with nothing but Python 3.11 or later.
 
-python3 installers/bootstrap.py try     start the tray on the practice account
-python3 installers/bootstrap.py test    run the tests; further arguments go to pytest
-python3 installers/bootstrap.py check   formatting, lint, strict types and the import rules
+python3 installers/bootstrap.py try        start the tray on the practice account
+python3 installers/bootstrap.py test       run the tests; further arguments go to pytest
+python3 installers/bootstrap.py check      formatting, lint, strict types and the import rules
+python3 installers/bootstrap.py main-job   log in and trade on the newest Python, or on those named
 """
 
 import hashlib
@@ -16,7 +17,8 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = CHECKOUT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+INTERPRETER = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
+PYTHON = ENVIRONMENT / INTERPRETER
 CONSTRAINTS = CHECKOUT / "installers" / "constraints.txt"
 
 # Each program, and the Debian package that has it.
@@ -33,6 +35,14 @@ VIRTUAL_DESKTOP = {
 }
 TEST_CLIENTS = {"chromium": "chromium", "npm": "npm"}
 TEST_LIBRARIES = ["libatomic1"]  # for the builds of Node that the test clients bring
+
+NEWEST_PYTHON = "3.15"
+MAIN_JOB = [
+    "tests/end_to_end/test_main_job.py::test_from_the_checkout",
+    "tests/ui/test_event_loop.py",
+]
+# Not the whole `dev` extra, parts of which get their builds for a new Python late.
+MAIN_JOB_PACKAGES = ["hypothesis", "pillow", "psutil", "pytest", "pytest-timeout"]
 
 
 def main(command="", *arguments):
@@ -51,14 +61,41 @@ def main(command="", *arguments):
         run(PYTHON, "-m", "ruff", "check")
         run(PYTHON, "-m", "mypy")
         run(PYTHON.with_name("lint-imports"))
+    elif command == "main-job":
+        install_system_packages(VIRTUAL_DESKTOP | {"chromium": "chromium"}, ())
+        for version in arguments or [NEWEST_PYTHON]:
+            run_main_job(version)
     else:
         sys.exit(__doc__)
+
+
+def run_main_job(version):
+    folder = CHECKOUT / "build" / f"python{version}"
+    environment = folder / "environment"
+    install_python_packages(find_python(version, folder), environment, ".", *MAIN_JOB_PACKAGES)
+    run(environment / INTERPRETER, "-m", "pytest", *MAIN_JOB)
+
+
+def find_python(version, folder):
+    """That version of Python from the PATH, or else installed into `folder` by micromamba."""
+    on_path = shutil.which(f"python{version}")
+    # A version manager's shim is on the PATH even when it refuses to run.
+    if on_path and subprocess.run([on_path, "-V"], capture_output=True).returncode == 0:
+        return on_path
+    prefix = folder / "conda"
+    if not (prefix / INTERPRETER).exists():
+        if not shutil.which("micromamba"):
+            sys.exit(f"Put python{version} on the PATH, or micromamba, which can install it.")
+        say(f"Installing Python {version} into {prefix}")
+        create = ["micromamba", "create", "--quiet", "--yes", "--prefix", prefix]
+        run(*create, "--override-channels", "--channel", "conda-forge", f"python={version}")
+    return prefix / INTERPRETER
 
 
 def set_up(extra, programs, libraries=()):
     if sys.platform == "linux":
         install_system_packages(programs, libraries)
-    install_python_packages(extra)
+    install_python_packages(sys.executable, ENVIRONMENT, f".[{extra}]")
 
 
 def install_system_packages(programs, libraries):
@@ -101,15 +138,16 @@ def installed_debian_packages():
     return {name for status, *names in rows if status == "installed" for name in names}
 
 
-def install_python_packages(extra):
+def install_python_packages(python, environment, project, *others):
     wanted = (CHECKOUT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes()
-    done = ENVIRONMENT / f"installed-{extra}-{hashlib.sha256(wanted).hexdigest()[:12]}"
+    wanted += shlex.join([project, *others]).encode()
+    done = environment / f"installed-{hashlib.sha256(wanted).hexdigest()[:12]}"
     if done.exists():
         return
-    say(f"Installing Python packages into {ENVIRONMENT}. The first time takes a few minutes.")
-    run(sys.executable, "-m", "venv", ENVIRONMENT)
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    run(*pip, "--constraint", CONSTRAINTS, "--editable", f".[{extra}]")
+    say(f"Installing Python packages into {environment}. The first time takes a few minutes.")
+    run(python, "-m", "venv", environment)
+    pip = [environment / INTERPRETER, "-m", "pip", "install", "--disable-pip-version-check"]
+    run(*pip, "--quiet", "--constraint", CONSTRAINTS, "--editable", project, *others)
     done.touch()
 
 

@@ -144,10 +144,10 @@ async def test_closing_hangs_up_and_stops_listening(tray, home):
 
 UNDER_QT = """
 import asyncio, sys
-import qasync
 from PySide6.QtCore import QCoreApplication
 from kite_desktop.link.dial import ask_running_tray
 from kite_desktop.link.listener import Listener
+from kite_desktop.ui.event_loop import EventLoop
 
 async def serve(greeting, connection):
     await connection.answer(ask=greeting["ask"] * 2)
@@ -160,7 +160,7 @@ async def main():
     print(len(answer["ask"]))
 
 app = QCoreApplication()
-with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
+with asyncio.Runner(loop_factory=lambda: EventLoop(app)) as runner:
     runner.run(main())
 """
 

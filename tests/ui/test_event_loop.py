@@ -85,3 +85,18 @@ async def test_a_reused_descriptor_is_read_for_its_new_owner():
             assert await reader.readexactly(3) == word
             writer.close()
             await writer.wait_closed()
+
+
+async def test_more_than_a_socket_can_hold_is_written_as_it_drains():
+    data = bytes(range(256)) * 8192
+    ours, theirs = socket.socketpair()
+    _, writer = await asyncio.open_connection(sock=ours)
+    reader, other_writer = await asyncio.open_connection(sock=theirs)
+
+    writer.write(data)
+    assert writer.transport.get_write_buffer_size()
+
+    assert await reader.readexactly(len(data)) == data
+    for each in (writer, other_writer):
+        each.close()
+        await each.wait_closed()
