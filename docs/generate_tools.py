@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from kite_desktop.argument_schemas import Schema, form_schema, in_words
+from kite_desktop.arguments.schema import Schema, form_schema, in_words
 from kite_desktop.server import toolbox
-from kite_desktop.server.declarations import Mode, Tool
+from kite_desktop.server.tool import Mode, Tool
 
 PAGE = Path(__file__).with_name("tools.md")
 

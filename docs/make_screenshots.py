@@ -16,8 +16,8 @@ from PySide6.QtGui import QFont
 
 from kite_desktop.ui import theme
 from kite_desktop.ui.application import create_application
-from kite_desktop.ui.approval_queue import ApprovalQueue
 from kite_desktop.ui.event_loop import EventLoop
+from kite_desktop.ui.prompts.approval_queue import ApprovalQueue
 from kite_desktop.ui.windows import Windows
 from tests.support.assistant import RESTING_BUY
 from tests.support.clock import MovableClock

@@ -9,12 +9,12 @@ import tempfile
 from pathlib import Path
 
 from installers.tour_screen import Screen, wait_for
+from kite_desktop.accounts.settings import PRACTICE
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.executables import kite_command, tray_command
 from kite_desktop.desktop.clients import snippet
 from kite_desktop.desktop.display import has_display
-from kite_desktop.errors import UserError
-from kite_desktop.link.client import McpClient
-from kite_desktop.programs import kite_command, tray_command
-from kite_desktop.settings import PRACTICE
+from kite_desktop.link.mcp_client import McpClient
 
 CHECKOUT = Path(__file__).parent.parent
 SCREENSHOTS = CHECKOUT / "build" / "tour"

@@ -9,14 +9,14 @@ from PIL import ImageColor, ImageGrab
 
 from kite_desktop.ui.theme import LIGHT
 
-PATIENCE = 60
+TIMEOUT = 60
 
 # Wider than any letter's stroke, and taller than a border.
 _BUTTON_WIDTH, _BUTTON_DEPTH = 48, 4
 
 
 def wait_for(condition, what):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (found := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Gave up waiting for {what}")

@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kite_desktop import __version__
+from kite_desktop.accounts.settings import PRACTICE
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.local_server_guard import local_kite_variables
+from kite_desktop.core.logs import record_events, start_logging
 from kite_desktop.desktop.display import has_display
-from kite_desktop.errors import UserError
 from kite_desktop.home import state_folder
-from kite_desktop.link.dial import PATIENCE, NotRunning, ask_running_tray
+from kite_desktop.link.dial import TIMEOUT, NotRunning, ask_running_tray
 from kite_desktop.link.instance import Lock, claim, record_desktop
-from kite_desktop.local_kite import local_kite_variables
-from kite_desktop.logs import record_events, start_logging
-from kite_desktop.settings import PRACTICE
 
 # The core and Qt take a second to import, which a second launch should not wait for.
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def _parse_options() -> argparse.Namespace:
 
 def _take_over(folder: Path, options: argparse.Namespace, can_show: bool) -> Lock | None:
     """The lock, or None if the running tray stays. One without a display makes way for us."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (lock := claim(folder)):
         with contextlib.suppress(NotRunning):  # it is still starting, or already leaving
             answer = ask_running_tray(
@@ -122,7 +122,7 @@ def _run_with_windows(folder: Path, options: argparse.Namespace) -> None:
 
 @contextlib.asynccontextmanager
 async def _running(core: "Core", quit_requested: asyncio.Event) -> AsyncIterator[None]:
-    screen = "a screen" if core.desk.has_display else "no screen"
+    screen = "a screen" if core.frontend.has_display else "no screen"
     log.info("Started version %s on %s, with %s", __version__, sys.platform, screen)
     record_events(core)
     core.quit_requested.connect(quit_requested.set)

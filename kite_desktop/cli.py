@@ -4,12 +4,12 @@ import io
 import os
 import sys
 
-from kite_desktop.errors import UserError
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.executables import RUN_MODULE, RUNNABLE_MODULES
+from kite_desktop.base.local_server_guard import local_kite_variables
 from kite_desktop.link.dial import Refused
-from kite_desktop.link.greeting import exit_code_for
-from kite_desktop.link.relay import run_relay
-from kite_desktop.local_kite import local_kite_variables
-from kite_desktop.programs import RUN_MODULE, RUNNABLE_MODULES
+from kite_desktop.link.protocol import exit_code_for
+from kite_desktop.link.relay.relay import run_relay
 
 EXIT_INTERRUPTED = 130
 EXIT_OUTPUT_CLOSED = 141

@@ -4,21 +4,21 @@ import asyncio
 import contextlib
 
 from kite_desktop.accounts.credentials import Login
-from kite_desktop.accounts.safeguards import Safeguards
+from kite_desktop.accounts.policy_store import PolicyStore
 from kite_desktop.accounts.session import Session
+from kite_desktop.accounts.settings import PRACTICE
 from kite_desktop.accounts.vault import DamagedEntry, KeyringUnavailable, Vault
 from kite_desktop.accounts.venues import Venue
+from kite_desktop.base.clock import Clock
+from kite_desktop.base.errors import LoginRequired
+from kite_desktop.base.signals import Signal
+from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.client import Kite
-from kite_desktop.broker.pacing import Limits
 from kite_desktop.broker.quotes import Quotes
+from kite_desktop.broker.rate_limiter import Limits
 from kite_desktop.broker.route import Route
-from kite_desktop.clock import Clock
-from kite_desktop.errors import LoginRequired
-from kite_desktop.settings import PRACTICE
-from kite_desktop.signals import Signal
-from kite_desktop.tasks import Tasks
 
-_KEYRING_PATIENCE = 5.0
+_KEYRING_TIMEOUT = 5.0
 _WAITING_FOR_KEYRING = "The OS keyring is waiting to be unlocked."
 
 
@@ -32,7 +32,7 @@ class Account:
         self.kite = Kite(venue.api_root, clock, limits)
         self.quotes = Quotes(self.kite)
         self.session = Session(name, self.kite, vault, clock)
-        self.safeguards = Safeguards(name, vault, clock, venue.policy)
+        self.policy_store = PolicyStore(name, vault, clock, venue.policy)
         self.keyring_fault: str | None = None
         self.changed: Signal[[]] = Signal()
         self.login_needed: Signal[[Account]] = Signal()  # once each time that the login is missed
@@ -46,7 +46,7 @@ class Account:
         self._restoring = self._tasks.start(self._restore())
         self._tasks.start(self.restored())  # so that the windows hear of an unanswered prompt
         self.session.changed.connect(self._on_session_changed)
-        self.safeguards.changed.connect(self.changed.emit)
+        self.policy_store.changed.connect(self.changed.emit)
 
     @property
     def route(self) -> Route:
@@ -61,7 +61,7 @@ class Account:
         """Wait, but not for long, until what the keyring holds is in force."""
         if not (self._restoring.done() or self.keyring_fault):
             with contextlib.suppress(TimeoutError):
-                async with self.clock.timeout(_KEYRING_PATIENCE):
+                async with self.clock.timeout(_KEYRING_TIMEOUT):
                     await asyncio.wait([self._restoring])
             if not self._restoring.done():
                 self.keyring_fault = _WAITING_FOR_KEYRING
@@ -96,7 +96,7 @@ class Account:
 
     async def erase(self) -> None:
         await self.session.erase()
-        await self.safeguards.erase()
+        await self.policy_store.erase()
         await self._vault.delete(self._route_entry)
 
     async def close(self) -> None:
@@ -108,7 +108,7 @@ class Account:
     async def _restore(self) -> None:
         # The login comes last, so that no order can go before its limits and route are known.
         try:
-            await self.safeguards.restore()
+            await self.policy_store.restore()
             with contextlib.suppress(DamagedEntry):
                 self.kite.transport.route = (
                     await self._vault.read(self._route_entry, Route) or Route()

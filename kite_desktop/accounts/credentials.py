@@ -6,9 +6,9 @@ from typing import Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-from kite_desktop.errors import InvalidInput
-from kite_desktop.redaction import keep_secret
-from kite_desktop.text import plain
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.redaction import keep_secret
+from kite_desktop.base.text import plain
 
 SESSIONS_END_AT = time(6)
 

@@ -8,15 +8,15 @@ from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.browser_pages import Page
+from kite_desktop.accounts.callback_server import CallbackServer
 from kite_desktop.accounts.credentials import Login
-from kite_desktop.accounts.loopback import Loopback
-from kite_desktop.accounts.pages import Page
 from kite_desktop.accounts.session import LoginFailed
-from kite_desktop.clock import Clock
-from kite_desktop.errors import UserError
-from kite_desktop.settings import Settings
-from kite_desktop.signals import Signal
-from kite_desktop.tasks import Tasks
+from kite_desktop.accounts.settings import Settings
+from kite_desktop.base.clock import Clock
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.signals import Signal
+from kite_desktop.base.tasks import Tasks
 
 _LINK_LIFE = timedelta(minutes=15)
 
@@ -58,7 +58,7 @@ class LoginLink:
 
 class Logins:
     def __init__(self, settings: Settings, clock: Clock) -> None:
-        self.loopback = Loopback(settings, clock, self._on_callback)
+        self.loopback = CallbackServer(settings, clock, self._on_callback)
         self.failed: Signal[[Account, UserError]] = Signal()
         self._clock = clock
         self._links: dict[str, LoginLink] = {}  # by state nonce

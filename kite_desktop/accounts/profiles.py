@@ -5,13 +5,13 @@ import asyncio
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.credentials import AppKeys
 from kite_desktop.accounts.policy import Policy
+from kite_desktop.accounts.settings import PRACTICE, PROFILE_NAME, Settings, choose_profile
 from kite_desktop.accounts.vault import Vault
 from kite_desktop.accounts.venues import Venues
-from kite_desktop.broker.pacing import Limits
-from kite_desktop.clock import Clock
-from kite_desktop.errors import InvalidInput
-from kite_desktop.settings import PRACTICE, PROFILE_NAME, Settings, choose_profile
-from kite_desktop.signals import Signal
+from kite_desktop.base.clock import Clock
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.signals import Signal
+from kite_desktop.broker.rate_limiter import Limits
 
 LOCAL_PROFILE = "default"
 
@@ -91,7 +91,7 @@ class Profiles:
             await account.unlock()
             # Limits left in the keyring by a lost settings file still hold.
             if account.session.keys is None:
-                await account.safeguards.change(**dict(Policy()))
+                await account.policy_store.change(**dict(Policy()))
             await account.session.set_keys(keys)
             self._settings.profiles = [*self._settings.profiles, name]
             await self._save()

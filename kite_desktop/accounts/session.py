@@ -7,13 +7,13 @@ from typing import Literal
 
 from kite_desktop.accounts.credentials import SESSIONS_END_AT, AppKeys, Login
 from kite_desktop.accounts.vault import DamagedEntry, KeyringUnavailable, Vault
+from kite_desktop.base.clock import Clock, next_occurrence
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.signals import Signal
+from kite_desktop.base.tasks import Tasks
+from kite_desktop.base.text import plain
 from kite_desktop.broker.client import Kite, Row
 from kite_desktop.broker.errors import KiteError, Refused, TokenRefused
-from kite_desktop.clock import Clock, next_occurrence
-from kite_desktop.errors import UserError
-from kite_desktop.signals import Signal
-from kite_desktop.tasks import Tasks
-from kite_desktop.text import plain
 
 Status = Literal["authenticated", "expired", "terminated", "not_authenticated"]
 

@@ -6,7 +6,7 @@ from kite_desktop.accounts.account import Account
 
 
 def describe(account: Account) -> dict[str, Any]:
-    session, safeguards = account.session, account.safeguards
+    session, policy_store = account.session, account.policy_store
     status, latest = session.status, session.latest
     expires_at = latest.expires_at.isoformat() if latest else None
     return {
@@ -22,8 +22,8 @@ def describe(account: Account) -> dict[str, Any]:
         "profile": account.name,
         "user_id": session.keys.user_id if session.keys else None,
         "practice": account.is_practice,
-        "policy": safeguards.policy.as_json(),
-        "value_used_today": round(float(safeguards.used_today), 2),
+        "policy": policy_store.policy.as_json(),
+        "value_used_today": round(float(policy_store.used_today), 2),
         "static_ip": account.route.static_ip,
         "keyring_fault": account.keyring_fault,
     }

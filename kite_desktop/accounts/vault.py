@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from kite_desktop.errors import UserError
+from kite_desktop.base.errors import UserError
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)

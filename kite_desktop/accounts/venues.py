@@ -11,15 +11,15 @@ from pydantic import ValidationError
 from kite_desktop import practice
 from kite_desktop.accounts.credentials import AppKeys
 from kite_desktop.accounts.policy import Policy
-from kite_desktop.arguments import describe_faults
+from kite_desktop.accounts.settings import PRACTICE
+from kite_desktop.arguments.types import describe_faults
+from kite_desktop.base.clock import Clock
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.local_server_guard import local_kite_variables
 from kite_desktop.catalog.catalog import Catalog
-from kite_desktop.clock import Clock
-from kite_desktop.errors import UserError
-from kite_desktop.local_kite import local_kite_variables
-from kite_desktop.settings import PRACTICE
 
 if TYPE_CHECKING:
-    from kite_desktop.practice.server import PracticeServer
+    from kite_desktop.practice.http.server import PracticeServer
 
 
 class Roots(NamedTuple):
@@ -125,7 +125,7 @@ class Venues:
 
     def _start_practice(self) -> "PracticeServer":
         # Most people never need it.
-        from kite_desktop.practice.server import Options, PracticeServer
+        from kite_desktop.practice.http.server import Options, PracticeServer
 
         options = Options(state_file=self._folder / "practice.json")
         server = PracticeServer(options, clock=self._clock, redirect_url=self._redirect_url)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from typing import Literal
 
+from kite_desktop.base.clock import IST
+from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.client import Kite, Row, as_row
-from kite_desktop.broker.pacing import Lane
+from kite_desktop.broker.rate_limiter import Lane
 from kite_desktop.broker.timestamps import as_timestamp
-from kite_desktop.clock import IST
-from kite_desktop.errors import InvalidInput
 
 Interval = Literal[
     "minute", "3minute", "5minute", "10minute", "15minute", "30minute", "60minute", "day"

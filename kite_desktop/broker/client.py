@@ -11,6 +11,10 @@ from typing import Any
 
 from httpx import Request
 
+from kite_desktop.base.clock import Clock
+from kite_desktop.base.errors import LoginRequired
+from kite_desktop.base.redaction import keep_secret
+from kite_desktop.base.signals import Signal
 from kite_desktop.broker.errors import (
     KiteError,
     NotConnected,
@@ -18,12 +22,8 @@ from kite_desktop.broker.errors import (
     TokenRefused,
     Uncertain,
 )
-from kite_desktop.broker.pacing import KITE_LIMITS, Lane, Limits, Pacer, Turn
+from kite_desktop.broker.rate_limiter import KITE_LIMITS, Lane, Limits, RateLimiter, Turn
 from kite_desktop.broker.transport import Query, Transport
-from kite_desktop.clock import Clock
-from kite_desktop.errors import LoginRequired
-from kite_desktop.redaction import keep_secret
-from kite_desktop.signals import Signal
 
 Row = dict[str, Any]
 
@@ -37,7 +37,7 @@ class Kite:
 
     def __init__(self, root: str, clock: Clock, limits: Limits = KITE_LIMITS) -> None:
         self.transport = Transport(root, clock)
-        self.pacer = Pacer(clock, limits)
+        self.rate_limiter = RateLimiter(clock, limits)
         self.token_refused: Signal[[]] = Signal()
         self.trades_read: Signal[[list[Row]]] = Signal()
         self._clock = clock
@@ -55,7 +55,7 @@ class Kite:
         checksum = hashlib.sha256(f"{api_key}{request_token}{api_secret}".encode()).hexdigest()
         keep_secret(request_token, checksum)
         form = {"api_key": api_key, "request_token": request_token, "checksum": checksum}
-        await self.pacer.turn(Lane.OTHER)
+        await self.rate_limiter.turn(Lane.OTHER)
         request = self.transport.prepare("POST", "/session/token", form=form)
         session = as_row(await self.transport.send(request, reveals_secrets=True))
         keep_secret(*map(session.get, ("access_token", "public_token", "enctoken")))
@@ -64,7 +64,7 @@ class Kite:
         return session
 
     async def end_session(self, api_key: str, access_token: str) -> None:
-        await self.pacer.turn(Lane.OTHER)
+        await self.rate_limiter.turn(Lane.OTHER)
         request = self.transport.prepare(
             "DELETE",
             "/session/token",
@@ -149,7 +149,7 @@ class Kite:
 
     async def begin_holdings_authorisation(self) -> str:
         """The id of a request that the person completes at the depository."""
-        await self.pacer.turn(Lane.OTHER)
+        await self.rate_limiter.turn(Lane.OTHER)
         reply = await self.exchange("POST", "/portfolio/holdings/authorise")
         return str(as_row(reply)["request_id"])
 
@@ -165,7 +165,7 @@ class Kite:
         """Ask for something that changes nothing, retrying passing faults for a short while."""
         method = "GET" if json is None else "POST"
         send = functools.partial(self.exchange, method, path, query=query, json=json)
-        turn = turn or await self.pacer.turn(lane)
+        turn = turn or await self.rate_limiter.turn(lane)
         try:
             async with self._clock.timeout(_READ_DEADLINE):
                 for delay in _RETRY_DELAYS:
@@ -173,7 +173,7 @@ class Kite:
                         return await send(turn=turn)
                     except (Uncertain, NotConnected, RateLimited):
                         await self._clock.sleep(delay)
-                        turn = await self.pacer.turn(lane)
+                        turn = await self.rate_limiter.turn(lane)
                 return await send(turn=turn)
         except TimeoutError:
             reason = "Kite did not answer in time"

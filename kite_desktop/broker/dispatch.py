@@ -3,7 +3,7 @@
 from typing import Any
 
 from kite_desktop.broker.client import Kite
-from kite_desktop.broker.pacing import Turn
+from kite_desktop.broker.rate_limiter import Turn
 from kite_desktop.broker.writes import Write
 
 

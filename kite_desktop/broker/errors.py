@@ -2,10 +2,10 @@
 
 import re
 
-from kite_desktop import advice
-from kite_desktop.errors import UserError
-from kite_desktop.redaction import redact
-from kite_desktop.text import plain
+from kite_desktop.base import advice
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.redaction import redact
+from kite_desktop.base.text import plain
 
 # Kite's gateway gives these when it lost touch with the order system, whatever the status.
 _GATEWAY_ERRORS = ("NetworkException", "DataException")

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from enum import Enum
 from urllib.parse import quote_plus
 
+from kite_desktop.base.errors import LoginRequired
+from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.client import Kite, Row, as_row
 from kite_desktop.broker.errors import NotInPlan
-from kite_desktop.broker.pacing import Lane, Turn
-from kite_desktop.errors import LoginRequired
-from kite_desktop.tasks import Tasks
+from kite_desktop.broker.rate_limiter import Lane, Turn
 
 _LONGEST_QUERY = 12_000  # bytes; Kite's servers refuse a URL of about 16 KB
 
@@ -90,7 +90,7 @@ class Quotes:
 
     async def _send_batches(self) -> None:
         while self._waiting:
-            turn = await self._kite.pacer.turn(Lane.QUOTES)
+            turn = await self._kite.rate_limiter.turn(Lane.QUOTES)
             if (batch := self._next_batch()).callers:
                 self._tasks.start(self._fetch(batch, turn))
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from kite_desktop.redaction import keep_secret
+from kite_desktop.base.redaction import keep_secret
 
 
 class Route(BaseModel):

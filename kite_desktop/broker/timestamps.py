@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from kite_desktop.clock import IST
+from kite_desktop.base.clock import IST
 
 
 def as_timestamp(moment: datetime) -> str:

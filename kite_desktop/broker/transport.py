@@ -12,17 +12,17 @@ import httpx
 import orjson
 
 from kite_desktop import __version__
+from kite_desktop.base.clock import Clock
+from kite_desktop.base.redaction import mask_known
 from kite_desktop.broker.errors import KiteError, NotConnected, Uncertain, is_refusal, refusal
-from kite_desktop.broker.pacing import Turn
+from kite_desktop.broker.rate_limiter import Turn
 from kite_desktop.broker.route import Route
-from kite_desktop.clock import Clock
-from kite_desktop.redaction import mask_known
 
 Query = Sequence[tuple[str, str]]
 
-_PATIENCE = 7.0
+_TIMEOUT = 7.0
 # Shorter, so that a connection never made is told apart from an answer that never came.
-_CONNECT_PATIENCE = 5.0
+_CONNECT_TIMEOUT = 5.0
 # Long enough to read a dialog, so that its order needs no new TLS handshake. Well short of the
 # minute after which servers often hang up, since a write that meets that has an unknown outcome.
 _IDLE_CONNECTION_LIFE = 30.0
@@ -66,7 +66,7 @@ class Transport:
             data=form,
             json=json,
             headers=_HEADERS | ({"Authorization": authorization} if authorization else {}),
-            extensions={"timeout": {"connect": _CONNECT_PATIENCE}},
+            extensions={"timeout": {"connect": _CONNECT_TIMEOUT}},
         )
 
     async def send(
@@ -79,7 +79,7 @@ class Transport:
         # httpx's errors can quote the URL, which holds the token on logout, so none is chained.
         try:
             async with (
-                self._clock.timeout(_PATIENCE),
+                self._clock.timeout(_TIMEOUT),
                 aclosing(await pool.handle_async_request(request)) as response,
             ):
                 await response.aread()
@@ -123,7 +123,7 @@ def _connect(root: str, route: Route) -> httpx.AsyncHTTPTransport:
             proxy=route.proxy,
             local_address="0.0.0.0" if route.ip_version == 4 else "::",
         )
-    # Loopback, with no route to choose and no certificate to trust.
+    # CallbackServer, with no route to choose and no certificate to trust.
     return httpx.AsyncHTTPTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), limits=limits)
 
 

@@ -6,17 +6,19 @@ from contextlib import suppress
 from datetime import datetime, time, timedelta
 from pathlib import Path
 
-from kite_desktop.catalog import editions
-from kite_desktop.catalog.download import download
+from kite_desktop.base.clock import Clock, next_occurrence
+from kite_desktop.base.signals import Signal
+from kite_desktop.base.tasks import Tasks
 from kite_desktop.catalog.index import Index
+from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.catalog.store import CatalogDamaged
-from kite_desktop.clock import Clock, next_occurrence
-from kite_desktop.signals import Signal
-from kite_desktop.tasks import Tasks
+from kite_desktop.catalog.update import files
+from kite_desktop.catalog.update.process import download
 
 PUBLISHED_AT = time(8, 30)
 
 _FIRST_RETRY = timedelta(seconds=15)
+_FIRST_DOWNLOAD_TIMEOUT = 5.0
 _SLOWEST_RETRY = timedelta(minutes=15)
 # A list under half the size of a recent one has lost rows on Kite's side.
 _RECENT = timedelta(days=4)
@@ -54,7 +56,7 @@ class Catalog:
         if self._started or self._closed:
             return
         self._started = True
-        if file := editions.newest(self._folder):
+        if file := files.newest(self._folder):
             self._open(file)
         self._first_sweep = self._tasks.start(self._sweep())
         if self.is_current:
@@ -75,6 +77,14 @@ class Catalog:
                 async with self._clock.timeout(wait):
                     await asyncio.wait([self._download])
         return self.index
+
+    def lookup(self) -> InstrumentLookup:
+        return InstrumentLookup(self.index, self.is_current, self._clock.today())
+
+    async def lookup_when_ready(self) -> InstrumentLookup:
+        """A lookup, after a short wait if the first download is still running."""
+        await self.ready(_FIRST_DOWNLOAD_TIMEOUT)
+        return self.lookup()
 
     async def refresh(self) -> None:
         """Download now, or join the download under way. The outcome is in `failure`."""
@@ -101,7 +111,7 @@ class Catalog:
         began = self._clock.now()
         recent = self.index and began - self.index.loaded_at < _RECENT
         fewest = self.index.size // 2 if self.index and recent else 0
-        file = editions.next_file(self._folder)
+        file = files.next_file(self._folder)
         try:
             reason = await download(self._root, file, began, fewest, self._show_progress)
             if reason is None and not self._open(file):
@@ -150,7 +160,7 @@ class Catalog:
 
     async def _sweep(self) -> None:
         in_use = self.index.file if self.index else None
-        await asyncio.to_thread(editions.sweep, self._folder, in_use)
+        await asyncio.to_thread(files.sweep, self._folder, in_use)
 
 
 def _next_edition(after: datetime) -> datetime:

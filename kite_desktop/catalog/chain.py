@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.text import plain
 from kite_desktop.catalog.record import Record
-from kite_desktop.catalog.relevance import likely_underlyings
-from kite_desktop.catalog.spelling import (
+from kite_desktop.catalog.search.aliases import (
     CASH_EXCHANGE,
     DERIVATIVE_EXCHANGE,
     split_id,
     traded_index,
 )
+from kite_desktop.catalog.search.ranking import likely_underlyings
 from kite_desktop.catalog.store import Store
-from kite_desktop.errors import InvalidInput
-from kite_desktop.text import plain
 
 _SUGGESTIONS = 3
 

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
 
-from kite_desktop.catalog import substrings
+from kite_desktop.base.clock import Clock
+from kite_desktop.base.errors import InvalidInput
 from kite_desktop.catalog.chain import Chain, read_chain, spot_of
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.catalog.record import COMPACT, COMPACT_IN_CHAIN, FULL, Record, to_instrument
-from kite_desktop.catalog.relevance import best_numbers, one_slip_away
-from kite_desktop.catalog.spelling import split_id, traded_index
+from kite_desktop.catalog.search import substrings
+from kite_desktop.catalog.search.aliases import split_id, traded_index
+from kite_desktop.catalog.search.ranking import best_numbers, one_slip_away
 from kite_desktop.catalog.store import Store
-from kite_desktop.clock import Clock
-from kite_desktop.errors import InvalidInput
 
 FILTERS = (*substrings.SEARCHABLE, "underlying")
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from kite_desktop.base.errors import UserError
 from kite_desktop.catalog.record import FULL, Record
-from kite_desktop.errors import UserError
 
 FORMAT = 3  # raise it with any change to the tables; older files are then rebuilt
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from kite_desktop.errors import UserError
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.text import counted, plain
 from kite_desktop.home import state_folder
 from kite_desktop.link.dial import NotRunning, Refused, ask_running_tray
-from kite_desktop.link.greeting import EXIT_FAILED
-from kite_desktop.text import counted, plain
+from kite_desktop.link.protocol import EXIT_FAILED
 
 Check = dict[str, Any]
 

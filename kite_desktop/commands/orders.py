@@ -4,15 +4,15 @@ import sys
 from decimal import Decimal
 from typing import Any
 
-from kite_desktop.errors import UserError
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.executables import kite_command
+from kite_desktop.base.rewording import for_person
+from kite_desktop.base.text import plain
+from kite_desktop.broker.models.order import CASH_EXCHANGES
 from kite_desktop.finance.rupees import json_number
-from kite_desktop.link.client import ClientError, McpClient
 from kite_desktop.link.dial import Refused
-from kite_desktop.link.greeting import EXIT_FAILED, EXIT_NOT_LOGGED_IN, EXIT_USAGE
-from kite_desktop.programs import kite_command
-from kite_desktop.rewording import for_person
-from kite_desktop.text import plain
-from kite_desktop.trading.order import CASH_EXCHANGES
+from kite_desktop.link.mcp_client import ClientError, McpClient
+from kite_desktop.link.protocol import EXIT_FAILED, EXIT_NOT_LOGGED_IN, EXIT_USAGE
 
 CLIENT_NAME = "kite command line"
 

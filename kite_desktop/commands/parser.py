@@ -75,21 +75,25 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     connect = add(
-        "connect", "add Kite Desktop to an assistant's settings", "desktop.connect_command:connect"
+        "connect", "add Kite Desktop to an assistant's settings", "commands.connect:connect"
     )
     connect.add_argument("client", metavar="CLIENT", nargs="?", help="leave it out to list them")
     connect.add_argument("--read-only", action="store_true", help="let it read but not trade")
     disconnect = add(
         "disconnect",
         "remove Kite Desktop from an assistant's settings",
-        "desktop.connect_command:disconnect",
+        "commands.connect:disconnect",
     )
     disconnect.add_argument("client", metavar="CLIENT", help="as `kite connect` lists it")
 
     add("doctor", "check the set-up and say how to mend each fault", "commands.doctor:doctor")
     add("quit", "quit the tray app, without logging out", "commands.quit:quit_tray")
     _relay_arguments(
-        add("mcp", "serve MCP on stdio; assistants run this themselves", "link.relay:run_relay")
+        add(
+            "mcp",
+            "serve MCP on stdio; assistants run this themselves",
+            "link.relay.relay:run_relay",
+        )
     )
     return parser
 

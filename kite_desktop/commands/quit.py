@@ -2,11 +2,11 @@
 
 import time
 
-from kite_desktop.errors import UserError
+from kite_desktop.base.errors import UserError
 from kite_desktop.home import state_folder
-from kite_desktop.link.dial import PATIENCE, NotRunning, ask_running_tray
-from kite_desktop.link.greeting import EXIT_NOT_LOGGED_IN
+from kite_desktop.link.dial import TIMEOUT, NotRunning, ask_running_tray
 from kite_desktop.link.instance import claim
+from kite_desktop.link.protocol import EXIT_NOT_LOGGED_IN
 
 
 def quit_tray(profile: str | None) -> int:
@@ -17,10 +17,10 @@ def quit_tray(profile: str | None) -> int:
     except NotRunning as error:
         print(error)
         return EXIT_NOT_LOGGED_IN
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (lock := claim(folder)):
         if time.monotonic() > deadline:
-            raise UserError(f"Kite Desktop is still running after {PATIENCE:g} seconds.")
+            raise UserError(f"Kite Desktop is still running after {TIMEOUT:g} seconds.")
         time.sleep(0.02)
     lock.release()
     print("Kite Desktop has quit. An assistant's next call starts it again.")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
+from kite_desktop.base.text import counted, plain
 from kite_desktop.home import state_folder
 from kite_desktop.link.dial import NotRunning, ask_running_tray, open_link
-from kite_desktop.link.greeting import EXIT_NOT_LOGGED_IN
-from kite_desktop.text import counted, plain
+from kite_desktop.link.protocol import EXIT_NOT_LOGGED_IN
 
 Status = dict[str, Any]
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.executables import tray_command
+from kite_desktop.base.files import write_atomically
 from kite_desktop.desktop.machine import HOME_VARIABLE, Machine, instance_environment
-from kite_desktop.errors import UserError
-from kite_desktop.files import write_atomically
-from kite_desktop.programs import tray_command
 
 
 class Autostart(Protocol):

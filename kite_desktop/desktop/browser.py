@@ -3,7 +3,7 @@
 import os
 import webbrowser
 
-from kite_desktop.programs import FROZEN
+from kite_desktop.base.executables import FROZEN
 
 _LIBRARY_PATH = "LD_LIBRARY_PATH"
 

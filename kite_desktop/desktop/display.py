@@ -6,8 +6,8 @@ import os
 import sys
 from pathlib import Path
 
-from kite_desktop.errors import UserError
-from kite_desktop.programs import FROZEN
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.executables import FROZEN
 
 DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libx11-6 libx11-xcb1 libxkbcommon0 "

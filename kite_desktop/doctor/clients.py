@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from kite_desktop.base.errors import UserError
 from kite_desktop.desktop.clients import Client, Entry, entries, known_clients
 from kite_desktop.desktop.machine import HOME_VARIABLE
 from kite_desktop.doctor.check import Check
-from kite_desktop.errors import UserError
 from kite_desktop.home import default_folder
 
 _NONE_CONNECTED = Check(

@@ -4,8 +4,8 @@ from pathlib import Path
 from socket import create_server
 
 from kite_desktop import __version__
+from kite_desktop.base.errors import UserError
 from kite_desktop.doctor.check import Check
-from kite_desktop.errors import UserError
 from kite_desktop.link.dial import Link
 
 

@@ -6,24 +6,24 @@ from datetime import UTC, timedelta
 from email.utils import parsedate_to_datetime
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.errors import UserError
 from kite_desktop.broker.client import Row
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.doctor.check import Check
-from kite_desktop.errors import UserError
 
-_PATIENCE = 4.0
+_TIMEOUT = 4.0
 _TOLERATED_DRIFT = timedelta(seconds=30)
 _CHECK_THE_LINE = "Check the internet connection, and this profile's proxy if it has one."
 
 
 async def checks(account: Account) -> list[Check]:
     try:
-        async with account.clock.timeout(_PATIENCE):
+        async with account.clock.timeout(_TIMEOUT):
             if not await account.current_login():
                 return [_logged_out(account)]
             user, _ = await asyncio.gather(account.kite.profile(), _ask_for_a_quote(account))
     except TimeoutError:
-        detail = f"Kite did not answer within {_PATIENCE:g} seconds."
+        detail = f"Kite did not answer within {_TIMEOUT:g} seconds."
         return [Check("Login", "failed", detail, _CHECK_THE_LINE)]
     except UserError as error:
         if account.session.status == "expired":

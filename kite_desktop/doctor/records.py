@@ -3,11 +3,11 @@
 from datetime import timedelta
 
 from kite_desktop.accounts.account import Account
-from kite_desktop.database import StorageError
+from kite_desktop.base.database import StorageError
+from kite_desktop.base.text import counted
 from kite_desktop.doctor.check import Check
 from kite_desktop.finance.rupees import grouped
-from kite_desktop.text import counted
-from kite_desktop.trading.journal import Filter
+from kite_desktop.trading.journal.store import Filter
 from kite_desktop.trading.service import Trading
 
 _REFUSAL_MATTERS_FOR = timedelta(days=7)
@@ -39,7 +39,7 @@ async def journal(trading: Trading) -> Check:
             "Nothing can be traded until you free some disk space or move a damaged file aside."
         )
         return Check("Journal", "failed", str(error), remedy)
-    if unknown := trading.follower.unsettled():
+    if unknown := trading.journal.unsettled():
         return Check(
             "Journal",
             "warning",

@@ -4,13 +4,12 @@ import asyncio
 import math
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.text import plain
 from kite_desktop.broker.client import Row
 from kite_desktop.finance.rupees import rounded
-from kite_desktop.finance.valuation import value_fund
-from kite_desktop.insights.answer import Answer
-from kite_desktop.text import plain
-from kite_desktop.trading.listings import Listings
-from kite_desktop.trading.shares import Share, Shares
+from kite_desktop.insights.report import Report
+from kite_desktop.portfolio.shares import Share, Shares
+from kite_desktop.portfolio.valuation import value_fund
 
 _METHOD = (
     "Weights are of total_value: shares (T1, pledged, MTF and today's purchases included) at "
@@ -25,13 +24,13 @@ _PLEDGED = (
 
 
 async def allocation(account: Account, top: int | None) -> Row:
-    answer, kite = Answer(account.clock, top), account.kite
+    answer, kite = Report(account.clock, top), account.kite
     holdings, views, fund_rows = await asyncio.gather(
         answer.read("holdings", kite.holdings()),
         answer.read("todays_purchases", kite.positions()),
         answer.read("mutual_funds", kite.fund_holdings()),
     )
-    owned = Shares(holdings or (), views["net"] if views else (), Listings.at_hand(account))
+    owned = Shares(holdings or (), views["net"] if views else (), account.catalog.lookup())
     shares = [_share(share) for share in owned if share.quantity]
     funds = _funds(fund_rows or [])
     if any(0 < _pledged(row) <= (row.get("quantity") or 0) for row in fund_rows or ()):

@@ -4,16 +4,15 @@ import asyncio
 from datetime import date, timedelta
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.text import plain
 from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.order import CASH_EXCHANGES, ENDED, Order, instrument_id
 from kite_desktop.finance.rupees import rounded
-from kite_desktop.finance.valuation import value_holding
-from kite_desktop.insights.answer import Answer
-from kite_desktop.insights.positions import Position, open_positions
-from kite_desktop.insights.profits import Profits
-from kite_desktop.text import plain
-from kite_desktop.trading.follower import Follower
-from kite_desktop.trading.listings import Listings
-from kite_desktop.trading.order import CASH_EXCHANGES, ENDED, Order, instrument_id
+from kite_desktop.insights.report import Report
+from kite_desktop.portfolio.pnl import AccountPnl
+from kite_desktop.portfolio.positions import Position, open_positions
+from kite_desktop.portfolio.valuation import value_holding
+from kite_desktop.trading.execution.follower import Follower
 
 _NEAR = timedelta(days=4)  # so that Friday warns of Tuesday
 _LAPSED = ("rejected", "disabled", "cancelled", "expired")
@@ -25,7 +24,7 @@ _METHOD = (
 
 
 async def brief(account: Account, follower: Follower, top: int | None) -> Row:
-    answer, kite = Answer(account.clock, top), account.kite
+    answer, kite = Report(account.clock, top), account.kite
     (margins, holdings, views, orders, gtts), unknown, listings = await asyncio.gather(
         asyncio.gather(
             answer.read("funds", kite.margins()),
@@ -35,7 +34,7 @@ async def brief(account: Account, follower: Follower, top: int | None) -> Row:
             answer.read("gtts", kite.gtts()),
         ),
         answer.read("unknown_attempts", _unknown_attempts(account, follower)),
-        Listings.awaited(account),
+        account.catalog.lookup_when_ready(),
     )
     net = views["net"] if views else None
     positions = open_positions(net or [], listings)
@@ -46,7 +45,7 @@ async def brief(account: Account, follower: Follower, top: int | None) -> Row:
     def section(name: str, source: object, rows: list[Row], usual: int) -> Row:
         return {name: None if source is None else answer.listed(name, rows, usual)}
 
-    profits = Profits.of(holdings, net, listings)
+    profits = AccountPnl.of(holdings, net, listings)
     latest_first = (orders or [])[::-1]
     body = {
         "funds": margins and _funds(margins),
@@ -153,7 +152,7 @@ async def _unknown_attempts(account: Account, follower: Follower) -> list[Row]:
     await follower.recover()
     return [
         {"approval_id": entry.id, "what": attempt.headline, "state": attempt.status}
-        for entry in follower.unsettled(account.name)
+        for entry in follower.journal.unsettled(account.name)
         for attempt in entry.attempts
         if attempt.is_unsettled
     ]

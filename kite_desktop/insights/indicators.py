@@ -7,19 +7,18 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.text import plain
 from kite_desktop.broker.candles import Interval, fetch_candles
 from kite_desktop.broker.client import Row
 from kite_desktop.broker.errors import KiteError, NotInPlan
+from kite_desktop.broker.market_hours import close_of
 from kite_desktop.catalog.index import Index
 from kite_desktop.catalog.instrument import Instrument
-from kite_desktop.catalog.spelling import split_id
-from kite_desktop.errors import InvalidInput
+from kite_desktop.catalog.search.aliases import split_id
 from kite_desktop.finance import indicators
 from kite_desktop.finance.rupees import rounded
-from kite_desktop.insights.answer import Answer
-from kite_desktop.insights.hours import close_of
-from kite_desktop.text import plain
-from kite_desktop.trading.listings import Listings
+from kite_desktop.insights.report import Report
 
 LONGEST_PERIOD = 250  # so that its history fits one request at every interval
 
@@ -60,7 +59,7 @@ class Study:
 
 
 async def study_instruments(account: Account, index: Index, names: list[str], study: Study) -> Row:
-    answer = Answer(account.clock)
+    answer = Report(account.clock)
     rows: dict[str, Row | None] = dict.fromkeys(index.quote_id(name) or name for name in names)
 
     async def measure(id: str) -> None:
@@ -82,7 +81,7 @@ async def study_instruments(account: Account, index: Index, names: list[str], st
 
 
 def _find(account: Account, index: Index, id: str) -> Instrument:
-    if instrument := Listings.at_hand(account).find(*split_id(id)):
+    if instrument := account.catalog.lookup().find(*split_id(id)):
         return instrument
     near = " or ".join(index.near_matches(id, 2))
     raise InvalidInput(f"Not found. Did you mean {near}?" if near else "Not found.")

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.order import DELIVERY_PRODUCTS, Order
+from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.finance.rupees import rounded
-from kite_desktop.insights import stops
-from kite_desktop.insights.answer import Answer
-from kite_desktop.insights.positions import open_positions
-from kite_desktop.insights.stops import Stop
-from kite_desktop.trading.listings import Listings
-from kite_desktop.trading.order import DELIVERY_PRODUCTS, Order
-from kite_desktop.trading.shares import Share, Shares
+from kite_desktop.insights.report import Report
+from kite_desktop.portfolio import stops
+from kite_desktop.portfolio.positions import open_positions
+from kite_desktop.portfolio.shares import Share, Shares
+from kite_desktop.portfolio.stops import Stop
 
 _USUAL_ROWS = {"uncovered": 30, "partly_covered": 8, "over_covered": 8, "unknown": 30, "covered": 5}
 _MOST_STOPS_SHOWN = 3
@@ -63,7 +63,7 @@ class _Exposure:
 
 
 class _Exposures:
-    def __init__(self, holdings: list[Row], net: list[Row], listings: Listings) -> None:
+    def __init__(self, holdings: list[Row], net: list[Row], listings: InstrumentLookup) -> None:
         self._shares = Shares(holdings, net, listings)
         self._all: dict[tuple[Share | str, str], _Exposure] = {
             (share, product): _Exposure(share.id, product, quantity, share.last_price, 1)
@@ -101,7 +101,7 @@ class _Exposures:
 
 
 async def stop_coverage(account: Account, top: int | None) -> Row:
-    answer, kite = Answer(account.clock, top), account.kite
+    answer, kite = Report(account.clock, top), account.kite
     holdings, views, orders, gtts, alerts = await asyncio.gather(
         answer.read("holdings", kite.holdings()),
         answer.read("positions", kite.positions()),
@@ -109,7 +109,7 @@ async def stop_coverage(account: Account, top: int | None) -> Row:
         answer.read("gtts", kite.gtts()),
         answer.read("alerts", kite.alerts()),
     )
-    exposures = _Exposures(holdings or [], views["net"] if views else [], Listings.at_hand(account))
+    exposures = _Exposures(holdings or [], views["net"] if views else [], account.catalog.lookup())
     found = [
         *stops.in_orders(orders or []),
         *stops.in_gtts(gtts or [], exposures.price_of),

@@ -4,15 +4,15 @@ from datetime import date, datetime, timedelta
 from itertools import groupby
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.clock import IST
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.text import counted
 from kite_desktop.broker.client import Row
-from kite_desktop.clock import IST
-from kite_desktop.errors import InvalidInput
+from kite_desktop.broker.market_hours import EQUITY_CLOSE, LAST_CLOSE
 from kite_desktop.finance.rupees import rounded, total
-from kite_desktop.insights.answer import Answer
-from kite_desktop.insights.fill_record import Owner
-from kite_desktop.insights.hours import EQUITY_CLOSE, LAST_CLOSE
-from kite_desktop.insights.recorder import MARGIN, Recorder
-from kite_desktop.text import counted
+from kite_desktop.history.fills import Owner
+from kite_desktop.history.recorder import MARGIN, Recorder
+from kite_desktop.insights.report import Report
 
 _USUAL_SPAN = timedelta(days=30)
 _LONGEST_SPAN = timedelta(days=3660)
@@ -32,7 +32,7 @@ _ELSEWHERE = (
 async def trades(
     account: Account, recorder: Recorder, first: date | None, last: date | None, top: int | None
 ) -> Row:
-    answer, today = Answer(account.clock, top), account.clock.today()
+    answer, today = Report(account.clock, top), account.clock.today()
     first, last = _span(first, last, today)
     owner = Owner(account.name, (await account.require_login()).user_id)
     if last >= today - timedelta(days=1):  # yesterday's can outlast midnight

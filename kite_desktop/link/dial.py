@@ -7,20 +7,20 @@ import os
 import sys
 from collections import deque
 
-from kite_desktop.errors import UserError
+from kite_desktop.base.errors import UserError
 from kite_desktop.link.framing import LineSplitter, encode
-from kite_desktop.link.greeting import EXIT_FAILED, LINK_VERSION
+from kite_desktop.link.protocol import EXIT_FAILED, LINK_VERSION
 
 if sys.platform == "win32":
-    from kite_desktop.link.pipe_client import Channel
+    from kite_desktop.link.sockets.pipe_client import Channel
 else:
-    from kite_desktop.link.unix_socket import Channel
+    from kite_desktop.link.sockets.unix_socket import Channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kite_desktop.link.framing import Message
 
-PATIENCE = 30.0
+TIMEOUT = 30.0
 
 
 class NotRunning(UserError):
@@ -37,7 +37,7 @@ class Link:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         """Connect, without launching the tray. Raises NotRunning."""
         try:
-            self._channel = Channel(os.fspath(folder), PATIENCE)
+            self._channel = Channel(os.fspath(folder), TIMEOUT)
         except (FileNotFoundError, ConnectionRefusedError):
             raise NotRunning("Kite Desktop is not running.") from None
         except OSError as error:
@@ -55,7 +55,7 @@ class Link:
         self.send(encode({"link": LINK_VERSION, "ask": ask, "profile": profile, **fields}))
         return self.answer()
 
-    def answer(self, timeout: float | None = PATIENCE) -> Message:
+    def answer(self, timeout: float | None = TIMEOUT) -> Message:
         """The tray's next answer to the greeting. Raises Refused or NotRunning."""
         line = self.read_line(timeout)
         if line is None:

@@ -5,8 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from kite_desktop.errors import UserError
-from kite_desktop.files import write_atomically
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.files import write_atomically
 from kite_desktop.home import create_private
 
 if sys.platform == "win32":
@@ -14,7 +14,7 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-    from kite_desktop.link.unix_socket import SOCKET_FILE
+    from kite_desktop.link.sockets.unix_socket import SOCKET_FILE
 
 # An assistant may be able to edit the record, so none of these names a program or a library.
 DESKTOP_VARIABLES = (

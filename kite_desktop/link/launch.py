@@ -9,13 +9,13 @@ import time
 from pathlib import Path
 from typing import IO, Any
 
-from kite_desktop.errors import UserError
-from kite_desktop.link.dial import PATIENCE, Link, NotRunning
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.executables import tray_command
+from kite_desktop.base.local_server_guard import local_kite_variables
+from kite_desktop.base.redaction import redact
+from kite_desktop.base.text import plain
+from kite_desktop.link.dial import TIMEOUT, Link, NotRunning
 from kite_desktop.link.instance import DESKTOP_VARIABLES, recorded_desktop, try_lock
-from kite_desktop.local_kite import local_kite_variables
-from kite_desktop.programs import tray_command
-from kite_desktop.redaction import redact
-from kite_desktop.text import plain
 
 _POSIX_VARIABLES = ("HOME", "LC_ALL", "LC_CTYPE", "LOGNAME", "PATH", "SHELL", "TMPDIR", "USER")
 _WINDOWS_VARIABLES = (
@@ -43,7 +43,7 @@ _RELAUNCH_INTERVAL = 1.0
 
 def launch_tray(folder: str) -> None:
     """Return once a tray is listening. Raises UserError, at once if the tray exits with one."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     # Clients start their servers together. One relay launches, and the others wait for it.
     while not (turn := try_lock(Path(folder, "launch.lock"))):
         if _comes_up(folder, deadline):
@@ -117,7 +117,7 @@ def _spawn(folder: str, complaints: IO[bytes]) -> subprocess.Popen[bytes]:
 def _comes_up(folder: str, deadline: float) -> bool:
     if time.monotonic() > deadline:
         raise UserError(
-            f"Kite Desktop did not start within {PATIENCE:g} seconds. "
+            f"Kite Desktop did not start within {TIMEOUT:g} seconds. "
             "Run `kite-desktop` in a terminal to see why."
         )
     time.sleep(_POLL_INTERVAL)

@@ -6,18 +6,18 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from kite_desktop import __version__
-from kite_desktop.clock import Clock
-from kite_desktop.errors import UserError
+from kite_desktop.base.clock import Clock
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.tasks import Tasks
 from kite_desktop.home import create_private
 from kite_desktop.link.connection import Connection
 from kite_desktop.link.framing import BadMessage, parse
-from kite_desktop.link.greeting import EXIT_FAILED, LINK_VERSION
-from kite_desktop.tasks import Tasks
+from kite_desktop.link.protocol import EXIT_FAILED, LINK_VERSION
 
 if sys.platform == "win32":
-    from kite_desktop.link.pipe_server import listen
+    from kite_desktop.link.sockets.pipe_server import listen
 else:
-    from kite_desktop.link.unix_socket import listen
+    from kite_desktop.link.sockets.unix_socket import listen
 
 GREETING_DEADLINE = 10.0
 

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from kite_desktop.practice import API_KEY, API_SECRET, USER_ID
-from kite_desktop.practice.server import DEFAULT_REDIRECT, Options, PracticeServer
+from kite_desktop.practice.http.server import DEFAULT_REDIRECT, Options, PracticeServer
 
 
 def _count(text: str) -> int:

@@ -6,19 +6,20 @@ from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
-from kite_desktop.clock import IST, Clock
-from kite_desktop.practice import holdings, order_rows, settlement, storage
-from kite_desktop.practice.account import Account, Holding, Position, Ticket
-from kite_desktop.practice.alerts import Alerts
-from kite_desktop.practice.catalog import Catalog, shared_catalog
-from kite_desktop.practice.depository import Depository
-from kite_desktop.practice.gtts import Gtts
+from kite_desktop.base.clock import IST, Clock
+from kite_desktop.practice.account import holdings, settlement, storage
+from kite_desktop.practice.account.depository import Depository
+from kite_desktop.practice.account.sessions import Sessions
+from kite_desktop.practice.account.state import Account, Holding, Position, Ticket
 from kite_desktop.practice.limits import Limiter
-from kite_desktop.practice.market import CLOSE, Market
+from kite_desktop.practice.market.catalog import Catalog, shared_catalog
+from kite_desktop.practice.market.prices import CLOSE, Market
 from kite_desktop.practice.options import Options
-from kite_desktop.practice.orders import OrderDesk
+from kite_desktop.practice.orders import rows
+from kite_desktop.practice.orders.alerts import Alerts
+from kite_desktop.practice.orders.desk import OrderDesk
+from kite_desktop.practice.orders.gtts import Gtts
 from kite_desktop.practice.protocol import Row, read
-from kite_desktop.practice.sessions import Sessions
 
 OPENING_CASH = 1_000_000.0
 
@@ -70,7 +71,7 @@ class Kite:
 
     def orders(self) -> list[Row]:
         catalog, user_id = self.market.catalog, self.options.user_id
-        return [order_rows.current(catalog, one, user_id) for one in self.account.orders.values()]
+        return [rows.current(catalog, one, user_id) for one in self.account.orders.values()]
 
     def gtts(self) -> list[Row]:
         return copy.deepcopy(self.gtt_desk.listed())

@@ -8,14 +8,14 @@ from typing import Any
 from mcp_types import CallToolRequestParams, InputRequiredResult
 
 from kite_desktop.accounts.credentials import Login
-from kite_desktop.errors import InvalidInput, UserError
+from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.server.call import Call
-from kite_desktop.server.forms import INPUT_KEY, ReturnedForm, form_for
-from kite_desktop.trading.approval import Approval
-from kite_desktop.trading.entry import Entry
+from kite_desktop.server.elicitation import INPUT_KEY, ReturnedForm, form_for
+from kite_desktop.trading.approval.approval import Approval
 from kite_desktop.trading.errors import ApprovalFailed
-from kite_desktop.trading.outcome import outcome
-from kite_desktop.trading.proposal import Proposal
+from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.trading.proposals.base import Proposal
+from kite_desktop.trading.result import outcome
 
 Result = dict[str, Any]
 ProposeAgain = Callable[[], Awaitable[Proposal | None]]
@@ -64,7 +64,7 @@ class Approvals:
             try:
                 await _check_same(approval, propose_again)
             except ApprovalFailed as error:
-                approval.look_for_trouble()  # a logout or the deadline is the better explanation
+                approval.halt_if_invalid()  # a logout or the deadline is the better explanation
                 approval.halt(error)
             else:
                 form.answer((params.input_responses or {}).get(INPUT_KEY))

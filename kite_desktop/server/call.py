@@ -7,10 +7,10 @@ from mcp.server.context import ServerRequestContext
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.profiles import Profiles
+from kite_desktop.base.text import plain
 from kite_desktop.broker.client import Kite
-from kite_desktop.insights.recorder import Recorder
-from kite_desktop.text import plain
-from kite_desktop.trading.approval import Caller
+from kite_desktop.history.recorder import Recorder
+from kite_desktop.trading.approval.approval import Caller
 from kite_desktop.trading.service import Trading
 
 

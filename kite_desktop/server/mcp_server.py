@@ -14,18 +14,18 @@ from mcp.server.apps import client_supports_apps
 
 from kite_desktop import __version__
 from kite_desktop.accounts.account import Account
-from kite_desktop.errors import InvalidInput, UserError
+from kite_desktop.base.errors import InvalidInput, UserError
+from kite_desktop.base.text import plain
 from kite_desktop.link.connection import Connection
-from kite_desktop.server import replies, toolbox, workflows
+from kite_desktop.server import replies, skills, toolbox
 from kite_desktop.server.approvals import Approvals
 from kite_desktop.server.call import Call, Client, RequestContext, Services
-from kite_desktop.server.declarations import Tool
-from kite_desktop.server.schemas import advertise
+from kite_desktop.server.stream import Wire
+from kite_desktop.server.tool import Tool
+from kite_desktop.server.tool_schemas import advertise
 from kite_desktop.server.tools import views
-from kite_desktop.server.views import page
-from kite_desktop.server.wire import Wire
-from kite_desktop.text import plain
-from kite_desktop.trading.proposal import Proposal
+from kite_desktop.server.tools.views import page
+from kite_desktop.trading.proposals.base import Proposal
 
 MOST_CALLS_IN_FLIGHT = 128
 
@@ -67,7 +67,7 @@ class McpServer:
             on_read_resource=self._read_resource,
             on_list_prompts=_list_prompts,
         )
-        apply_extensions(self._full, [workflows.extension()])
+        apply_extensions(self._full, [skills.extension()])
         self._full.extensions[APPS] = {}
         self._read_only = self._build(READ_ONLY_INSTRUCTIONS)
 
@@ -187,7 +187,7 @@ async def _list_prompts(_request: RequestContext, _params: object) -> mcp_types.
 
 
 def _is_read_only(client: Client, account: Account) -> bool:
-    return client.read_only or account.safeguards.policy.read_only
+    return client.read_only or account.policy_store.policy.read_only
 
 
 def _find_tool(call: Call, name: str) -> Tool:

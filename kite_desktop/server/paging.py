@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from kite_desktop.arguments import LOWER, WHOLE, Arguments, CountOrZero, Text
+from kite_desktop.arguments.types import LOWER, WHOLE, Arguments, CountOrZero, Text
 from kite_desktop.broker.client import Row
 
 FieldName = Annotated[Text, LOWER]

@@ -5,9 +5,9 @@ from typing import Any
 import orjson
 from mcp_types import CallToolResult, TextContent
 
-from kite_desktop.redaction import mask_known, redact
-from kite_desktop.server.declarations import ErrorResult, NotedResult, Tool
-from kite_desktop.server.wire import encoded
+from kite_desktop.base.redaction import mask_known, redact
+from kite_desktop.server.stream import encoded
+from kite_desktop.server.tool import ErrorResult, NotedResult, Tool
 
 
 def success(value: Any, *, is_error: bool = False) -> CallToolResult:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from kite_desktop.errors import InvalidInput
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.text import plain
 from kite_desktop.server.call import RequestContext
-from kite_desktop.server.declarations import Tool
+from kite_desktop.server.tool import Tool
 from kite_desktop.server.tools import (
     alerts,
     gtt,
@@ -18,7 +19,6 @@ from kite_desktop.server.tools import (
     session,
     views,
 )
-from kite_desktop.text import plain
 
 FULL = (
     portfolio.tool,

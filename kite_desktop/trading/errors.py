@@ -5,9 +5,9 @@ import logging
 from collections.abc import Iterator
 from typing import Literal
 
-from kite_desktop import advice
+from kite_desktop.base import advice
+from kite_desktop.base.errors import UserError
 from kite_desktop.broker.errors import KiteError
-from kite_desktop.errors import UserError
 
 Code = Literal[
     "not_accepted",

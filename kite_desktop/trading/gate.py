@@ -10,21 +10,21 @@ import secrets
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.credentials import Login
-from kite_desktop.database import StorageError
-from kite_desktop.errors import UserError
-from kite_desktop.signals import Signal
-from kite_desktop.tasks import Tasks
-from kite_desktop.trading import admission, allowance, rechecks
-from kite_desktop.trading.approval import Approval, Approver, Caller
+from kite_desktop.base.database import StorageError
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.signals import Signal
+from kite_desktop.base.tasks import Tasks
+from kite_desktop.trading.approval import admission, before_sending, daily_cap
+from kite_desktop.trading.approval.approval import Approval, Approver, Caller
+from kite_desktop.trading.approval.cooldown import Cooldown
+from kite_desktop.trading.approval.repeats import warn_of_history
+from kite_desktop.trading.approval.unlisted_orders import rival_orders
 from kite_desktop.trading.errors import ApprovalFailed, storage_failed
-from kite_desktop.trading.executor import Executor
-from kite_desktop.trading.follower import Follower
-from kite_desktop.trading.handover import check_page_can_carry
-from kite_desktop.trading.hold_offs import HoldOffs
-from kite_desktop.trading.journal import Journal
-from kite_desktop.trading.proposal import Proposal
-from kite_desktop.trading.repeats import warn_of_history
-from kite_desktop.trading.rivals import rival_orders
+from kite_desktop.trading.execution.browser_handover import check_page_can_carry
+from kite_desktop.trading.execution.executor import Executor
+from kite_desktop.trading.execution.follower import Follower
+from kite_desktop.trading.journal.store import Journal
+from kite_desktop.trading.proposals.base import Proposal
 
 _QUITTING = "Kite Desktop is quitting."
 _FAULT = "Kite Desktop hit a fault; see its log."
@@ -39,7 +39,7 @@ class Gate:
         journal: Journal,
         executor: Executor,
         follower: Follower,
-        hold_offs: HoldOffs,
+        cooldown: Cooldown,
     ) -> None:
         self.active: dict[str, Approval] = {}  # oldest first
         self.changed: Signal[[]] = Signal()
@@ -47,7 +47,7 @@ class Gate:
         self._journal = journal
         self._executor = executor
         self._follower = follower
-        self._hold_offs = hold_offs
+        self._cooldown = cooldown
         self._tasks = Tasks()
         self._is_closing = False
 
@@ -92,7 +92,7 @@ class Gate:
             else:
                 approval.decide("not_needed")
             self.changed.emit()
-            await approval.unless_halted(self._consume(approval))
+            await approval.unless_halted(self._recheck_and_reserve(approval))
             await self._executor.carry_out(approval, prepared)
         except StorageError as error:
             approval.fail(storage_failed(error))
@@ -106,11 +106,11 @@ class Gate:
 
     async def _ask(self, approval: Approval, form: Approver | None) -> None:
         """Returns only once a person has approved it."""
-        safeguards, assessment = approval.account.safeguards, approval.assessment
+        policy_store, assessment = approval.account.policy_store, approval.assessment
         await self._assess(approval)
 
-        form = form if safeguards.policy.approval == "client" else None
-        if form or safeguards.policy.has_cap or self._hold_offs.until(approval.account.name):
+        form = form if policy_store.policy.approval == "client" else None
+        if form or policy_store.policy.has_cap or self._cooldown.until(approval.account.name):
             await assessment.settled.wait()  # otherwise the dialog doesn't wait for the value
             self._check_limits(approval)
 
@@ -120,30 +120,30 @@ class Gate:
         self._tasks.start(self._flush(approval))
         consent = await approver.ask(approval)
 
-        if approver is form and safeguards.policy.approval != "client":
+        if approver is form and policy_store.policy.approval != "client":
             raise ApprovalFailed("invalid_state", "Approving in the client has been turned off.")
         if not (assessment.is_settled and approval.is_confirmed_by(consent.typed)):
             raise ApprovalFailed("not_confirmed", "It needed a typed confirmation, and had none.")
         approval.decide("approved")
-        self._hold_offs.count_approval(approval.account.name)
+        self._cooldown.count_approval(approval.account.name)
 
-    async def _consume(self, approval: Approval) -> None:
+    async def _recheck_and_reserve(self, approval: Approval) -> None:
         """Look once more at all that the approval rested on, then count it against the day."""
-        await rechecks.check_terms(approval, self._let_through_before(approval))
-        if rechecks.relies_on_exits(approval):
+        await before_sending.check_terms(approval, self._let_through_before(approval))
+        if before_sending.relies_on_exits(approval):
             rivals = rival_orders(approval, self._let_through_before(approval), self._journal)
-            await rechecks.check_exits(approval, rivals)
+            await before_sending.check_exits(approval, rivals)
         approval.check()
-        await allowance.take(approval)
+        await daily_cap.take(approval)
 
     async def _finish(self, approval: Approval) -> None:
         entry = approval.entry
         try:
             entry.finish(_FAULT)
             if entry.decision == "declined":
-                self._hold_offs.count_decline(entry.profile, entry.client)
+                self._cooldown.count_decline(entry.profile, entry.client)
             if approval.counted:
-                self._tasks.start(allowance.settle(approval))
+                self._tasks.start(daily_cap.settle(approval))
             with contextlib.suppress(StorageError):  # it stays in memory; the caller is still told
                 await self._journal.save(entry)
         finally:
@@ -177,10 +177,10 @@ class Gate:
             if approval.caller.connection == connection:
                 approval.withdraw("The client disconnected.")
 
-    def look_for_trouble(self) -> None:
+    def halt_if_invalid(self) -> None:
         """Call when a login or policy changes, so that even a brief pause stops what is unsent."""
         for approval in list(self.active.values()):
-            approval.look_for_trouble()
+            approval.halt_if_invalid()
 
     async def close(self) -> None:
         """Withdraw what is unsent, and let requests in flight finish and be recorded."""
@@ -192,7 +192,7 @@ class Gate:
     async def _assess(self, approval: Approval) -> None:
         ahead = [it for it in self._others(approval) if it.arrival < approval.arrival]
         approval.assessment.start(rival_orders(approval, ahead, self._journal))
-        await warn_of_history(approval, self._journal, self._follower)
+        await warn_of_history(approval, self._journal)
 
     async def _flush(self, approval: Approval) -> None:
         """While the person reads, so that the write after a yes waits for less of the disk."""
@@ -201,9 +201,9 @@ class Gate:
 
     def _check_limits(self, approval: Approval) -> None:
         """So that nobody is asked about what would then be stopped."""
-        allowance.check(approval, self._others(approval))
-        if not approval.assessment.appraisal.only_reduces:
-            self._hold_offs.check(approval.account.name)
+        daily_cap.check(approval, self._others(approval))
+        if not approval.assessment.exposure.only_reduces:
+            self._cooldown.check(approval.account.name)
 
     def _others(self, approval: Approval) -> list[Approval]:
         """The rest of its profile's approvals that may yet send something, or just have."""

@@ -3,34 +3,39 @@
 from pathlib import Path
 
 from kite_desktop.accounts.account import Account
-from kite_desktop.accounts.loopback import Loopback
-from kite_desktop.clock import Clock
-from kite_desktop.desk import Desk
-from kite_desktop.trading.approval import Approver
-from kite_desktop.trading.executor import Executor
-from kite_desktop.trading.follower import Follower
+from kite_desktop.accounts.callback_server import CallbackServer
+from kite_desktop.base.clock import Clock
+from kite_desktop.base.frontend import Frontend
+from kite_desktop.trading.approval.approval import Approver
+from kite_desktop.trading.approval.cooldown import Cooldown
+from kite_desktop.trading.execution.browser_handover import Handover
+from kite_desktop.trading.execution.executor import Executor
+from kite_desktop.trading.execution.follower import Follower
 from kite_desktop.trading.gate import Gate
-from kite_desktop.trading.handover import Handover
-from kite_desktop.trading.hold_offs import HoldOffs
-from kite_desktop.trading.journal import Journal
+from kite_desktop.trading.journal.store import Journal
 
 
 class Trading:
     def __init__(
-        self, folder: Path, clock: Clock, desk: Desk, dialog: Approver, loopback: Loopback
+        self,
+        folder: Path,
+        clock: Clock,
+        frontend: Frontend,
+        dialog: Approver,
+        loopback: CallbackServer,
     ) -> None:
         self.journal = Journal(folder)
-        self.follower = Follower(self.journal, desk)
-        self.hold_offs = HoldOffs(clock, desk)
-        self._handover = Handover(desk, loopback, self.journal)
+        self.follower = Follower(self.journal, frontend)
+        self.cooldown = Cooldown(clock, frontend)
+        self._handover = Handover(frontend, loopback, self.journal)
         executor = Executor(self.journal, self.follower, self._handover)
-        self.gate = Gate(dialog, self.journal, executor, self.follower, self.hold_offs)
+        self.gate = Gate(dialog, self.journal, executor, self.follower, self.cooldown)
 
     def start(self) -> None:
         self.follower.start()
 
-    def attend_to(self, account: Account) -> None:
-        account.changed.connect(self.gate.look_for_trouble)
+    def watch(self, account: Account) -> None:
+        account.changed.connect(self.gate.halt_if_invalid)
         account.session.changed.connect(lambda: self.follower.follow(account))
 
     async def close(self) -> None:

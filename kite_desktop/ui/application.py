@@ -12,8 +12,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from kite_desktop import __version__
-from kite_desktop.bundled import RESOURCES
-from kite_desktop.errors import UserError
+from kite_desktop.base.bundled import RESOURCES
+from kite_desktop.base.errors import UserError
 from kite_desktop.ui import theme
 from kite_desktop.ui.event_loop import EventLoop
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QVBoxLayout, QWidget
 
-from kite_desktop.trading.review import Line, Review, Section
+from kite_desktop.trading.review.review import Line, Review, Section
 from kite_desktop.ui.widgets import STRETCH, card, column, label
 
 _LONG_WORD = re.compile(r"(\S{24})(?=\S)")

@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
 
+from kite_desktop.accounts.settings import PRACTICE
+from kite_desktop.base.frontend import Notice, Offer
+from kite_desktop.base.tasks import Tasks, in_daemon_thread
 from kite_desktop.core import Core
-from kite_desktop.desk import Notice, Offer
+from kite_desktop.core.login_reminder import remind_each_morning
 from kite_desktop.desktop import browser
-from kite_desktop.reminder import remind_each_morning
-from kite_desktop.settings import PRACTICE
-from kite_desktop.tasks import Tasks, in_daemon_thread
-from kite_desktop.trading.approval import Approval
-from kite_desktop.ui.approval_queue import ApprovalQueue
-from kite_desktop.ui.notifier import Notifier
-from kite_desktop.ui.offer_dialog import put_offer
+from kite_desktop.trading.approval.approval import Approval
+from kite_desktop.ui.notifications.notifier import Notifier
+from kite_desktop.ui.prompts.approval_queue import ApprovalQueue
+from kite_desktop.ui.prompts.offer_dialog import put_offer
 from kite_desktop.ui.tray import Commands, Tray
 
 if TYPE_CHECKING:
     from kite_desktop.ui.windows import Windows
 
-_BROWSER_PATIENCE = 2.0
+_BROWSER_TIMEOUT = 2.0
 
 
 class Shell:
@@ -79,7 +79,7 @@ class Shell:
 
     async def open_url(self, url: str) -> bool:
         try:
-            async with self._core.clock.timeout(_BROWSER_PATIENCE):
+            async with self._core.clock.timeout(_BROWSER_TIMEOUT):
                 return await asyncio.wrap_future(in_daemon_thread(partial(browser.open_url, url)))
         except TimeoutError:
             return True  # some browser commands return only when their window closes

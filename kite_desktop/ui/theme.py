@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from kite_desktop.bundled import RESOURCES
+from kite_desktop.base.bundled import RESOURCES
 
 
 @dataclass(frozen=True)

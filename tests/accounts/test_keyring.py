@@ -40,15 +40,15 @@ async def reopened(rig):
 
 @pytest.fixture
 async def limited(logged_in):
-    await logged_in.safeguards.change(max_daily_value=5000)
-    logged_in.safeguards.use(1200)
-    await logged_in.safeguards.store_usage()
+    await logged_in.policy_store.change(max_daily_value=5000)
+    logged_in.policy_store.use(1200)
+    await logged_in.policy_store.store_usage()
     await logged_in.set_route(Route(ip_version=6, proxy="127.0.0.1:3128"))
 
 
 def assert_limits_hold(account):
-    policy = account.safeguards.policy
-    assert (policy.max_daily_value, account.safeguards.used_today) == (5000, 1200)
+    policy = account.policy_store.policy
+    assert (policy.max_daily_value, account.policy_store.used_today) == (5000, 1200)
     assert (account.route.ip_version, account.route.proxy) == (6, "http://127.0.0.1:3128")
 
 
@@ -61,8 +61,8 @@ async def test_a_locked_keyring_is_named_and_everything_returns_once_it_is_unloc
 
     assert "The OS keyring is locked" in await assistant.error("portfolio", mode="profile")
     assert "locked" in rig.person.notices[-1].body
-    assert account.safeguards.policy.paused
-    for attempt in (rig.core.log_in(account), account.safeguards.change(paused=False)):
+    assert account.policy_store.policy.paused
+    for attempt in (rig.core.log_in(account), account.policy_store.change(paused=False)):
         with pytest.raises(KeyringUnavailable, match="Unlock it"):
             await attempt
 
@@ -70,7 +70,7 @@ async def test_a_locked_keyring_is_named_and_everything_returns_once_it_is_unloc
     assert await rig.core.log_in(account) is None
     assert await assistant.call("portfolio", mode="profile")
     assert_limits_hold(account)
-    assert not account.safeguards.policy.paused
+    assert not account.policy_store.policy.paused
     assert rig.keyring.entries == stored
 
 
@@ -79,10 +79,10 @@ async def test_a_pause_made_while_locked_holds_after_unlocking(rig):
     rig.keyring = GuardedKeyring(rig.keyring.entries)
     account = await reopened(rig)
     with pytest.raises(KeyringUnavailable):
-        await account.safeguards.pause()
+        await account.policy_store.pause()
     rig.keyring.unlocked.set()
     await account.unlock()
-    assert account.safeguards.policy.paused
+    assert account.policy_store.policy.paused
     assert_limits_hold(account)
 
 
@@ -118,7 +118,7 @@ async def test_with_no_keyring_secrets_last_until_quitting(rig):
     assert not rig.core.vault.in_keyring
 
     account = await reopened(rig)
-    assert (account.session.keys, account.safeguards.policy.paused) == (None, True)
+    assert (account.session.keys, account.policy_store.policy.paused) == (None, True)
 
 
 @pytest.mark.usefixtures("limited")
@@ -131,13 +131,13 @@ async def test_an_unreadable_policy_starts_paused_and_keeps_the_days_use(rig, da
     assistant = await rig.connect()
     assert await assistant.call("portfolio", mode="profile")
     assert "[paused]" in await assistant.error("orders", mode="place", **RESTING_BUY)
-    assert account.safeguards.used_today == 1200
+    assert account.policy_store.used_today == 1200
 
 
 @pytest.mark.usefixtures("limited")
 async def test_an_unreadable_days_use_starts_paused_and_keeps_the_limits(rig):
     rig.keyring.entries[address_of(rig, "usage")] = "{"
-    policy = (await reopened(rig)).safeguards.policy
+    policy = (await reopened(rig)).policy_store.policy
     assert (policy.paused, policy.max_daily_value) == (True, 5000)
 
 

@@ -10,8 +10,8 @@ import httpx
 import pytest
 
 from kite_desktop import practice
+from kite_desktop.accounts.callback_server import PortTaken
 from kite_desktop.accounts.credentials import AppKeys
-from kite_desktop.accounts.loopback import PortTaken
 from kite_desktop.accounts.session import LoginFailed
 from tests.support.command_line import finish, run_kite, start_kite
 from tests.support.logging_in import add_profile, browse, log_in, redirect_from

@@ -5,8 +5,8 @@ import pytest
 
 from kite_desktop import practice
 from kite_desktop.accounts.venues import LocalKite
-from kite_desktop.broker.pacing import Lane
-from kite_desktop.errors import InvalidInput, UserError
+from kite_desktop.base.errors import InvalidInput, UserError
+from kite_desktop.broker.rate_limiter import Lane
 from tests.support.command_line import run_kite
 from tests.support.logging_in import add_profile, browse, log_in, redirect_from
 from tests.support.stillness import time_standing_still
@@ -102,10 +102,10 @@ async def test_a_login_page_left_open_does_not_bring_a_removed_profile_back(rig,
 
 
 async def test_losing_the_settings_file_does_not_shed_a_profiles_limits(rig, account):
-    await account.safeguards.change(max_order_value=1000)
+    await account.policy_store.change(max_order_value=1000)
     (rig.home / "settings.json").unlink()
     await rig.restart()
-    assert (await add_profile(rig)).safeguards.policy.max_order_value == 1000
+    assert (await add_profile(rig)).policy_store.policy.max_order_value == 1000
 
 
 @pytest.mark.usefixtures("account")
@@ -122,7 +122,7 @@ async def test_each_has_its_own_login_and_policy_and_they_share_a_catalog(rig, l
     assert "'huf' is not logged in" in await theirs.error("portfolio", mode="profile")
 
     await log_in(rig, huf)
-    await huf.safeguards.pause()
+    await huf.policy_store.pause()
     for each, is_paused in [(ours, False), (theirs, True)]:
         assert (await each.call("session", mode="status"))["policy"]["paused"] is is_paused
         assert (await each.call("market", mode="search", query="NSE:INFY"))["data"]
@@ -136,9 +136,9 @@ async def test_each_has_its_own_rate_limits(make_rig):
     rig = await make_rig(logged_in=False, rate_limits=True)
     personal, huf = await add_profile(rig), await add_profile(rig, "huf")
     with time_standing_still(rig.clock):
-        await personal.kite.pacer.turn(Lane.QUOTES)
-        waiting = asyncio.ensure_future(personal.kite.pacer.turn(Lane.QUOTES))
-        await asyncio.ensure_future(huf.kite.pacer.turn(Lane.QUOTES))
+        await personal.kite.rate_limiter.turn(Lane.QUOTES)
+        waiting = asyncio.ensure_future(personal.kite.rate_limiter.turn(Lane.QUOTES))
+        await asyncio.ensure_future(huf.kite.rate_limiter.turn(Lane.QUOTES))
         assert not waiting.done()
         waiting.cancel()
 

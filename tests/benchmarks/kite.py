@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 from multiprocessing.managers import BaseManager
 
-from kite_desktop.practice.server import Options, PracticeServer
+from kite_desktop.practice.http.server import Options, PracticeServer
 
 
 @dataclass

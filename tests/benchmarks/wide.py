@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from statistics import median
 
-from kite_desktop.clock import Clock
+from kite_desktop.base.clock import Clock
 from kite_desktop.server import toolbox
 from tests.benchmarks.against_baselines import approve, share_ids
 from tests.benchmarks.scenes import fill_account, lengthen_journal

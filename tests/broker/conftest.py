@@ -2,7 +2,7 @@ import pytest
 
 from kite_desktop import practice
 from kite_desktop.broker.client import Kite
-from kite_desktop.practice.server import Options, PracticeServer
+from kite_desktop.practice.http.server import Options, PracticeServer
 from tests.support.faults import Wire
 
 

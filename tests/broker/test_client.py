@@ -6,11 +6,11 @@ import logging
 import pytest
 
 from kite_desktop import practice
+from kite_desktop.base.errors import LoginRequired
 from kite_desktop.broker import errors
 from kite_desktop.broker.dispatch import Dispatch
-from kite_desktop.broker.pacing import Lane
+from kite_desktop.broker.rate_limiter import Lane
 from kite_desktop.broker.writes import Write
-from kite_desktop.errors import LoginRequired
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("hurried")
@@ -39,7 +39,7 @@ async def test_a_read_is_tried_three_times_and_a_write_once(kite, wire, fault):
     with pytest.raises(errors.KiteError, match=r"^Kite API error \[\w+\]: "):
         await kite.profile()
     with pytest.raises(errors.KiteError):
-        await Dispatch(kite, ORDER).send_once(await kite.pacer.turn(Lane.ORDERS))
+        await Dispatch(kite, ORDER).send_once(await kite.rate_limiter.turn(Lane.ORDERS))
     assert [seen.method for seen in wire.requests] == ["GET", "GET", "GET", "POST"]
 
 
@@ -69,7 +69,7 @@ async def test_each_refusal_has_its_type_and_next_step_and_keeps_the_login(
     kite.token_refused.connect(kite.forget_token)
     wire.refuse(status=status, error_type=error_type, message=message)
     with pytest.raises(expected) as raised:
-        await Dispatch(kite, ORDER).send_once(await kite.pacer.turn(Lane.ORDERS))
+        await Dispatch(kite, ORDER).send_once(await kite.rate_limiter.turn(Lane.ORDERS))
     assert type(raised.value) is expected
     assert str(raised.value).startswith(f"Kite API error [{error_type}]: ")
     assert advice in str(raised.value)
@@ -101,7 +101,7 @@ async def test_an_unreadable_reply_is_never_taken_for_data_or_a_refusal(kite, wi
 async def test_no_connection_is_told_apart_from_no_answer(kite, server):
     server.stop()
     with pytest.raises(errors.NotConnected, match="Check the internet connection"):
-        await Dispatch(kite, ORDER).send_once(await kite.pacer.turn(Lane.ORDERS))
+        await Dispatch(kite, ORDER).send_once(await kite.rate_limiter.turn(Lane.ORDERS))
 
 
 async def test_a_late_refusal_of_an_old_token_does_not_end_the_new_login(kite, server, wire):
@@ -151,5 +151,5 @@ async def test_a_write_prepared_under_one_login_never_leaves_after_it(
         kite.use_token(practice.API_KEY, server.issue_token())
 
     with pytest.raises(LoginRequired):
-        await dispatch.send_once(await kite.pacer.turn(Lane.ORDERS))
+        await dispatch.send_once(await kite.rate_limiter.turn(Lane.ORDERS))
     assert not wire.writes

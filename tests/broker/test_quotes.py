@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
+from kite_desktop.base.errors import LoginRequired
 from kite_desktop.broker.errors import NotInPlan
-from kite_desktop.broker.pacing import Lane, Pacer
 from kite_desktop.broker.quotes import Detail, Quotes
-from kite_desktop.errors import LoginRequired
+from kite_desktop.broker.rate_limiter import Lane, RateLimiter
 from tests.support.waiting import eventually
 
 TURN = 600  # long enough that only the test moves the queue on
@@ -22,7 +22,7 @@ async def quotes(kite):
 
 @pytest.fixture
 def slow(kite, clock):
-    kite.pacer = Pacer(clock, {Lane.QUOTES: [(1, TURN)]})
+    kite.rate_limiter = RateLimiter(clock, {Lane.QUOTES: [(1, TURN)]})
 
 
 def made_up(count, pattern="N:{}"):

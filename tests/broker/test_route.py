@@ -7,11 +7,11 @@ import pytest
 from pydantic import ValidationError
 
 from kite_desktop import practice
+from kite_desktop.base.redaction import mask_known
 from kite_desktop.broker.errors import NotConnected
 from kite_desktop.broker.route import Route
 from kite_desktop.broker.transport import Transport
-from kite_desktop.practice.server import PracticeServer
-from kite_desktop.redaction import mask_known
+from kite_desktop.practice.http.server import PracticeServer
 
 
 class Listener:

@@ -6,17 +6,17 @@ from types import SimpleNamespace
 
 import pytest
 
+from kite_desktop.base.clock import IST, Clock
 from kite_desktop.broker.candles import fetch_candles
 from kite_desktop.broker.dispatch import Dispatch
-from kite_desktop.broker.pacing import Turn
+from kite_desktop.broker.models.alert import Alert
+from kite_desktop.broker.models.gtt import Gtt
+from kite_desktop.broker.models.order import Order
 from kite_desktop.broker.quotes import Detail, Quotes
+from kite_desktop.broker.rate_limiter import Turn
 from kite_desktop.broker.timestamps import parse_timestamp
 from kite_desktop.broker.writes import Write
-from kite_desktop.clock import IST, Clock
-from kite_desktop.trading.alert import Alert
-from kite_desktop.trading.gtt import Gtt
-from kite_desktop.trading.order import Order
-from kite_desktop.trading.receipts import receipt_for
+from kite_desktop.trading.execution.receipts import receipt_for
 
 READS = {
     "alerts_get": lambda kite: kite.alerts(),

@@ -6,11 +6,11 @@ from datetime import datetime
 
 import pytest
 
+from kite_desktop.base.clock import IST
 from kite_desktop.catalog.catalog import Catalog
-from kite_desktop.clock import IST
 from tests.support.clock import MovableClock
 from tests.support.instrument_feed import CSV, InstrumentFeed, Reply
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import TIMEOUT
 
 DAY_OF_THE_DUMP = datetime(2026, 5, 11, 10, tzinfo=IST)
 
@@ -44,7 +44,7 @@ def catalog(open_catalog):
 def download_index(tmp_path_factory):
     async def download(root, clock):
         catalog = Catalog(tmp_path_factory.mktemp("catalog"), root, clock)
-        index = await catalog.ready(PATIENCE * 3)
+        index = await catalog.ready(TIMEOUT * 3)
         await catalog.close()
         assert index, catalog.failure
         return index

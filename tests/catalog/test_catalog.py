@@ -13,7 +13,7 @@ import pytest
 from kite_desktop.catalog.catalog import Catalog
 from kite_desktop.catalog.store import CatalogDamaged
 from tests.support.instrument_feed import JSON, Reply, as_json_lines, listing
-from tests.support.waiting import PATIENCE, eventually, wait_until
+from tests.support.waiting import TIMEOUT, eventually, wait_until
 
 HOUR = 3600
 UNTIL_NEXT_EDITION = 22 * HOUR
@@ -38,7 +38,7 @@ def workers(parent, feed):
 @pytest.fixture
 async def old_index(catalog, feed):
     feed.publish(OLD)
-    index = await catalog.ready(PATIENCE)
+    index = await catalog.ready(TIMEOUT)
     feed.publish(NEW)
     return index
 
@@ -47,7 +47,7 @@ async def test_callers_share_one_download_and_see_its_progress(catalog, feed):
     release = hold(feed, [listing(f"NSE:S{number}") for number in range(11_000)])
     seen = []
     catalog.changed.connect(lambda: seen.append(catalog.progress))
-    callers = asyncio.gather(catalog.ready(PATIENCE), catalog.ready(PATIENCE), catalog.refresh())
+    callers = asyncio.gather(catalog.ready(TIMEOUT), catalog.ready(TIMEOUT), catalog.refresh())
     await eventually(lambda: 10_000 in seen)
     assert catalog.index is None
     release.set()
@@ -84,7 +84,7 @@ async def test_yesterdays_file_serves_until_todays_arrives(
     clock.advance(24 * HOUR)
     release = hold(feed, NEW)
     restarted = open_catalog()
-    assert (await restarted.ready(PATIENCE)).find("NSE", "OLD")
+    assert (await restarted.ready(TIMEOUT)).find("NSE", "OLD")
     assert not restarted.is_current
     release.set()
     await eventually(lambda: restarted.is_current)
@@ -138,9 +138,9 @@ async def test_a_caller_with_no_index_cuts_the_back_off_short(catalog, feed, clo
     for _ in range(4):
         await catalog.refresh()
     feed.publish(NEW)
-    assert await catalog.ready(PATIENCE) is None
+    assert await catalog.ready(TIMEOUT) is None
     clock.advance(15)
-    assert await catalog.ready(PATIENCE)
+    assert await catalog.ready(TIMEOUT)
 
 
 async def test_a_smaller_list_is_believed_once_the_old_one_is_days_old(catalog, feed, clock):
@@ -170,7 +170,7 @@ def other_format(file):
 async def test_an_unusable_file_is_rebuilt(catalog, old_index, open_catalog, spoil):
     await catalog.close()
     spoil(old_index.file)
-    assert (await open_catalog().ready(PATIENCE)).find("NSE", "NEW")
+    assert (await open_catalog().ready(TIMEOUT)).find("NSE", "NEW")
 
 
 async def test_damage_that_a_query_finds_is_mended(catalog, old_index):
@@ -179,13 +179,13 @@ async def test_damage_that_a_query_finds_is_mended(catalog, old_index):
         file.write(b"\xff" * size)
     with pytest.raises(CatalogDamaged, match="downloaded again"):
         old_index.find("NSE", "OLD")
-    assert (await catalog.ready(PATIENCE)).find("NSE", "NEW")
+    assert (await catalog.ready(TIMEOUT)).find("NSE", "NEW")
 
 
 async def test_a_folder_that_cannot_be_written_is_reported(tmp_path, feed, clock):
     (tmp_path / "taken").touch()
     catalog = Catalog(tmp_path / "taken", feed.root, clock)
-    assert await catalog.ready(PATIENCE) is None
+    assert await catalog.ready(TIMEOUT) is None
     assert "could not be saved" in catalog.failure
     await catalog.close()
 
@@ -198,7 +198,7 @@ async def test_closing_ends_the_download_for_good(catalog, feed, tmp_path, monke
     worker = workers(None, feed)[-1]
     assert "KITE_ACCESS_TOKEN" not in worker.environ()
     await catalog.close()
-    assert await catalog.ready(PATIENCE) is None
+    assert await catalog.ready(TIMEOUT) is None
     assert not workers(None, feed)
     assert not list(tmp_path.rglob("instruments-*"))
 
@@ -206,7 +206,7 @@ async def test_closing_ends_the_download_for_good(catalog, feed, tmp_path, monke
 TRAY = """
 import asyncio, pathlib, sys
 from kite_desktop.catalog.catalog import Catalog
-from kite_desktop.clock import Clock
+from kite_desktop.base.clock import Clock
 
 asyncio.run(Catalog(pathlib.Path(sys.argv[1]), sys.argv[2], Clock()).refresh())
 """

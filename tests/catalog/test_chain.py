@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kite_desktop.errors import InvalidInput
+from kite_desktop.base.errors import InvalidInput
 from tests.support.instrument_feed import contract, listing
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import TIMEOUT
 
 TODAY = date(2026, 5, 11)
 
@@ -92,7 +92,7 @@ async def test_commodities_inactive_contracts_and_compact_records(catalog, feed,
             contract("NCO:GOLD", "2027-01-20", "CE", 1000),
         ]
     )
-    index = await catalog.ready(PATIENCE)
+    index = await catalog.ready(TIMEOUT)
     chain = index.option_chain("gold", None, None, clock.today(), 0, 10, compact=True)
     assert (chain.exchange, chain.spot, chain.future) == ("MCX", None, None)
     assert (chain.expiries, chain.expiry_type) == ([date(2027, 1, 27)], "monthly")

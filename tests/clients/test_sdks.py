@@ -10,7 +10,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from kite_desktop.programs import kite_command
+from kite_desktop.base.executables import kite_command
 from kite_desktop.server import toolbox
 from tests.support.examples import READ_ONLY_CALLS, full_calls
 from tests.support.node import cached, node_project, run_installer

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.executables import tray_command
 from kite_desktop.desktop.autostart import (
     DesktopEntry,
     Launch,
@@ -13,8 +15,6 @@ from kite_desktop.desktop.autostart import (
     windows_command_line,
 )
 from kite_desktop.desktop.machine import Machine
-from kite_desktop.errors import UserError
-from kite_desktop.programs import tray_command
 from tests.support.waiting import wait_until
 
 AWKWARD = "a b 100%f $HOME `x` \"q\" 'r' \\ & ₹"

@@ -3,7 +3,7 @@ import contextlib
 import pytest
 
 from kite_desktop.link.instance import try_lock
-from kite_desktop.practice.server import Options, PracticeServer
+from kite_desktop.practice.http.server import Options, PracticeServer
 from tests.support.desktop import Desktop, require
 from tests.support.user import User
 

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from installers.tour_screen import PATIENCE, wait_for
+from installers.tour_screen import TIMEOUT, wait_for
 from kite_desktop import practice
-from kite_desktop.link.client import McpClient
+from kite_desktop.link.mcp_client import McpClient
 
 DAY = 24 * 60 * 60
 
@@ -68,7 +68,7 @@ def test_the_morning_login_is_one_click(user):
     def next_morning():
         user.open_menu()
         user.click("Quit")
-        assert user.tray.wait(PATIENCE) == 0
+        assert user.tray.wait(TIMEOUT) == 0
         user.clock.advance(DAY)
         user.start_tray("--background")
         assert not user.desktop.status()["authenticated"]
@@ -98,8 +98,8 @@ def test_practising_on_a_desktop_with_no_tray(user):
 
     user.close_window("^Kite Desktop")
     assert user.desktop.status()["running"]
-    assert user.desktop.start(user.desktop.programs / "kite-desktop").wait(PATIENCE) == 0
+    assert user.desktop.start(user.desktop.programs / "kite-desktop").wait(TIMEOUT) == 0
     user.click("Pause trading")
     user.see("Trading is paused")
     user.click("Quit")
-    assert user.tray.wait(PATIENCE) == 0
+    assert user.tray.wait(TIMEOUT) == 0

@@ -5,9 +5,9 @@ import signal
 import stat
 import subprocess
 
-from installers.tour_screen import PATIENCE, wait_for
+from installers.tour_screen import TIMEOUT, wait_for
 from kite_desktop import practice
-from kite_desktop.practice.server import PracticeServer
+from kite_desktop.practice.http.server import PracticeServer
 from tests.support.assistant import RESTING_BUY, error_of, value_of
 from tests.support.faults import Wire
 
@@ -42,7 +42,7 @@ def test_a_relay_answers_and_then_exits_at_the_end_of_its_input(desktop):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     relay = desktop.start(desktop.programs / "kite", "mcp", env=bare, **pipes)
 
-    (line,) = relay.communicate(hello, PATIENCE)[0].splitlines()
+    (line,) = relay.communicate(hello, TIMEOUT)[0].splitlines()
 
     assert '"kite-desktop"' in line
     assert relay.returncode == 0
@@ -74,7 +74,7 @@ async def test_sigterm_withdraws_an_open_dialog_and_exits_cleanly(desktop):
         tray.send_signal(signal.SIGTERM)
 
         assert error_of(await call).startswith("Trade approval failed [cancelled]")
-    assert tray.wait(PATIENCE) == 0
+    assert tray.wait(TIMEOUT) == 0
     assert desktop.kite("status").returncode == 3
 
 
@@ -99,7 +99,7 @@ def test_a_second_launch_shows_the_first_ones_window(desktop):
     desktop.screen.press("alt+F4")
     wait_for(lambda: not desktop.screen.windows("^Kite Desktop"), "the window to close")
 
-    assert desktop.start(desktop.programs / "kite-desktop").wait(PATIENCE) == 0
+    assert desktop.start(desktop.programs / "kite-desktop").wait(TIMEOUT) == 0
 
     assert desktop.screen.window("Kite Desktop")
     assert [process.pid for process in desktop.trays()] == [first.pid]
@@ -109,11 +109,11 @@ def test_a_locked_keyring_is_named_as_the_cause(desktop):
     tray = desktop.start_tray("--practice")
     wait_for(lambda: desktop.status()["authenticated"], "the login")
     tray.terminate()
-    tray.wait(PATIENCE)
+    tray.wait(TIMEOUT)
     send = ["dbus-send", "--session", "--print-reply", "--dest=org.freedesktop.secrets"]
     secrets = "/org/freedesktop/secrets"
     lock = ["org.freedesktop.Secret.Service.Lock", f"array:objpath:{secrets}/collection/login"]
-    assert desktop.start(*send, secrets, *lock, stdout=subprocess.DEVNULL).wait(PATIENCE) == 0
+    assert desktop.start(*send, secrets, *lock, stdout=subprocess.DEVNULL).wait(TIMEOUT) == 0
 
     desktop.start_tray("--background")
     login = desktop.kite("login")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from installers.tour_screen import PATIENCE, wait_for
+from installers.tour_screen import TIMEOUT, wait_for
 from tests.support.assistant import RESTING_BUY, error_of, value_of
 from tests.support.desktop import Desktop
 
@@ -94,13 +94,13 @@ def log_in_and_restart(desktop):
 
     login = desktop.start(desktop.programs / "kite", "login", stdout=subprocess.PIPE, text=True)
     desktop.press_button_in_browser("^Log in")
-    assert "Logged in" in login.communicate(timeout=PATIENCE)[0]
+    assert "Logged in" in login.communicate(timeout=TIMEOUT)[0]
     desktop.screen.window("^You are logged in").focus()
     desktop.screen.press("ctrl+w")
     session = desktop.status()
     assert (session["authenticated"], session["secrets"]) == (True, "keyring")
 
     tray.terminate()
-    assert tray.wait(PATIENCE) == 0
+    assert tray.wait(TIMEOUT) == 0
     desktop.start_tray("--background")
     assert desktop.status()["session_id"] == session["session_id"]

@@ -3,7 +3,7 @@
 import csv
 import subprocess
 
-from installers.tour_screen import PATIENCE, wait_for
+from installers.tour_screen import TIMEOUT, wait_for
 
 RESTING_BUY = ("NSE:INFY", "-s", "BUY", "-q", "10", "-t", "LIMIT", "-p", "1450")
 
@@ -15,7 +15,7 @@ def propose(user, *order):
     process = user.desktop.start(*command, **output)
 
     def result():
-        printed = process.communicate(timeout=PATIENCE)[0]
+        printed = process.communicate(timeout=TIMEOUT)[0]
         return process.returncode, printed
 
     return result

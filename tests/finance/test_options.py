@@ -7,7 +7,7 @@ import QuantLib
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from kite_desktop.clock import IST
+from kite_desktop.base.clock import IST
 from kite_desktop.finance.options import (
     Option,
     forward_from_parity,

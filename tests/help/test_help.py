@@ -5,7 +5,7 @@ import pytest
 from mcp import MCPError
 from mcp.extensions.skills.client import SkillsClientExtension
 
-from kite_desktop.bundled import RESOURCES
+from kite_desktop.base.bundled import RESOURCES
 from tests.support.assistant import RESTING_BUY
 
 ERAS = ["auto", "legacy"]  # auto discovers the newest

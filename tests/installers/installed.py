@@ -9,7 +9,7 @@ import mcp
 from mcp_types import ElicitResult
 
 from kite_desktop import __version__, practice
-from kite_desktop.practice.server import Options, PracticeServer
+from kite_desktop.practice.http.server import Options, PracticeServer
 from tests.support.assistant import RESTING_BUY, Assistant
 from tests.support.waiting import eventually
 

@@ -16,7 +16,7 @@ from installers.linux import package as linux
 from installers.macos import package as macos
 from installers.project import ROOT, VERSION
 from installers.windows import package as windows
-from kite_desktop.programs import RUNNABLE_MODULES
+from kite_desktop.base.executables import RUNNABLE_MODULES
 
 MENU_ENTRY = ROOT / "installers/linux/kite-desktop.desktop"
 WORKFLOW = ROOT / ".github/workflows/release.yml"

@@ -3,8 +3,8 @@
 import os
 import subprocess
 
+from kite_desktop.base.executables import kite_command
 from kite_desktop.link.instance import claim
-from kite_desktop.programs import kite_command
 from tests.installers.installed import local_kite
 
 

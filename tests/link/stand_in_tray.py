@@ -15,7 +15,7 @@ from mcp.server import Server
 from kite_desktop.home import state_folder
 from kite_desktop.link.instance import claim
 from kite_desktop.link.listener import Listener
-from kite_desktop.server.wire import Wire
+from kite_desktop.server.stream import Wire
 
 FOLDER = Path(state_folder())
 ENVELOPE = {"type": "object", "required": ["data", "meta"]}

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from kite_desktop.link.instance import claim, record_desktop, recorded_desktop
-from tests.support.waiting import PATIENCE, wait_until
+from tests.support.waiting import TIMEOUT, wait_until
 
 LOCAL_KITE = {
     "KITE_API_ROOT": "http://127.0.0.1:9",
@@ -27,7 +27,7 @@ def test_five_relays_at_once_launch_one_tray_that_outlives_them(installation):
         client.initialize()
     for client in clients:
         client.process.stdin.close()
-        assert client.process.wait(PATIENCE) == 0
+        assert client.process.wait(TIMEOUT) == 0
         assert client.process.stderr.read() == b""  # it would never end if the tray held it
 
     (tray,) = installation.events("started")

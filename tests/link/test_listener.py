@@ -7,12 +7,12 @@ import sys
 
 import pytest
 
-from kite_desktop.errors import UserError
+from kite_desktop.base.errors import UserError
 from kite_desktop.link.connection import MOST_UNREAD_OUTPUT
 from kite_desktop.link.dial import Link, NotRunning, Refused, ask_running_tray
 from kite_desktop.link.framing import LONGEST_LINE, encode
 from kite_desktop.link.listener import GREETING_DEADLINE, Listener
-from tests.support.waiting import PATIENCE, eventually
+from tests.support.waiting import TIMEOUT, eventually
 
 
 class Tray:
@@ -56,7 +56,7 @@ async def linked(home, ask=None):
 
 async def exchange(link, data):
     await asyncio.to_thread(link.send, data)
-    return json.loads(await asyncio.to_thread(link.read_line, PATIENCE))
+    return json.loads(await asyncio.to_thread(link.read_line, TIMEOUT))
 
 
 async def ask(home, what, **fields):
@@ -91,7 +91,7 @@ async def test_another_version_is_told_what_to_do(tray, home):
 async def test_anything_but_a_greeting_is_refused_and_hung_up_on(tray, home, line):
     async with linked(home) as link:
         assert "not a greeting" in (await exchange(link, line + b"\n"))["error"]
-        assert await asyncio.to_thread(link.read_line, PATIENCE) is None
+        assert await asyncio.to_thread(link.read_line, TIMEOUT) is None
 
 
 async def test_a_silent_connection_is_not_kept(tray, home, clock):
@@ -129,7 +129,7 @@ async def test_the_tray_learns_when_a_waiting_command_leaves(tray, home):
 
 async def test_a_bug_in_serving_ends_only_that_connection(tray, home, caplog):
     async with linked(home, "crash") as link:
-        assert await asyncio.to_thread(link.read_line, PATIENCE) is None
+        assert await asyncio.to_thread(link.read_line, TIMEOUT) is None
     assert "a bug" in caplog.text
     assert await ask(home, "status")
 
@@ -137,7 +137,7 @@ async def test_a_bug_in_serving_ends_only_that_connection(tray, home, caplog):
 async def test_closing_hangs_up_and_stops_listening(tray, home):
     async with linked(home, "wait") as link:
         await tray.listener.close()
-        assert await asyncio.to_thread(link.read_line, PATIENCE) is None
+        assert await asyncio.to_thread(link.read_line, TIMEOUT) is None
     with pytest.raises(NotRunning):
         await ask(home, "status")
 
@@ -167,7 +167,7 @@ with asyncio.Runner(loop_factory=lambda: EventLoop(app)) as runner:
 
 def test_it_serves_on_qts_event_loop(home):
     command = [sys.executable, "-c", UNDER_QT, home]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)
     assert (done.stdout, done.stderr) == ("1000000\n", "")
 
 

@@ -14,11 +14,11 @@ import win32file
 import win32pipe
 import win32security
 
-from kite_desktop.errors import UserError
-from kite_desktop.link import pipe_client
+from kite_desktop.base.errors import UserError
 from kite_desktop.link.dial import Link, NotRunning, ask_running_tray
 from kite_desktop.link.listener import Listener
-from kite_desktop.link.windows_security import current_user, pipe_name
+from kite_desktop.link.sockets import pipe_client
+from kite_desktop.link.sockets.windows_security import current_user, pipe_name
 from tests.support.waiting import eventually
 
 GUESTS = "S-1-5-32-546"

@@ -10,7 +10,7 @@ import pytest
 
 from kite_desktop.link.framing import DEEPEST_NESTING, LONGEST_LINE
 from tests.support.installation import HELLO
-from tests.support.waiting import PATIENCE, eventually, wait_until
+from tests.support.waiting import TIMEOUT, eventually, wait_until
 
 ERAS = ["legacy", "2026-07-28"]
 
@@ -155,7 +155,7 @@ def test_a_client_that_leaves_withdraws_its_order(installation, leaving):
         client.process.stdin.close()
     else:
         client.process.send_signal(signal.SIGKILL if "kills" in leaving else signal.SIGINT)
-    client.process.wait(PATIENCE)
+    client.process.wait(TIMEOUT)
     wait_until(lambda: installation.events("withdrawn"))
     assert client.process.stderr.read() == b""
 
@@ -249,7 +249,7 @@ def test_fuzzed_lines_never_disturb_the_good_ones_between_them(installation):
             expected.remove(reply["id"])
 
     client.process.stdin.close()
-    assert client.process.wait(PATIENCE) == 0
+    assert client.process.wait(TIMEOUT) == 0
     assert client.process.stderr.read() == b""
     assert len(installation.events("greeting")) == 1
 

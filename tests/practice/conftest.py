@@ -3,7 +3,7 @@ import pytest
 from kiteconnect import KiteConnect
 
 from kite_desktop.practice import API_KEY
-from kite_desktop.practice.server import Options, PracticeServer
+from kite_desktop.practice.http.server import Options, PracticeServer
 
 
 @pytest.fixture

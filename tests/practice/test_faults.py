@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from kite_desktop.practice.server import Options, PracticeServer
+from kite_desktop.practice.http.server import Options, PracticeServer
 from tests.support.faults import Wire
 from tests.support.waiting import wait_until
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from kiteconnect import exceptions
 
-from kite_desktop.clock import IST
-from kite_desktop.practice.catalog import Catalog, shared_catalog
-from kite_desktop.practice.market import RATE, Market
+from kite_desktop.base.clock import IST
+from kite_desktop.practice.market.catalog import Catalog, shared_catalog
+from kite_desktop.practice.market.prices import RATE, Market
 
 MOMENTS = st.datetimes(datetime(2027, 1, 5), datetime(2027, 1, 6), timezones=st.just(IST))  # noqa: DTZ001
 CATALOG = shared_catalog(date(2027, 1, 6), 0, 0)

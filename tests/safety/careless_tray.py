@@ -13,8 +13,8 @@ from kite_desktop import practice
 from kite_desktop.accounts.venues import Roots
 from kite_desktop.broker.route import Route
 from kite_desktop.core import Core
+from kite_desktop.core.logs import start_logging
 from kite_desktop.link.instance import claim
-from kite_desktop.logs import start_logging
 
 
 def crash(account):
@@ -39,7 +39,7 @@ async def run(folder, root):
     )
     core.settings.callback_port = int(os.environ["CALLBACK_PORT"])
     account = await core.profiles.add("personal", practice.API_KEY, practice.API_SECRET)
-    await account.safeguards.change(approval="client")
+    await account.policy_store.change(approval="client")
     await account.set_route(Route(proxy=os.environ.get("PROXY")))
     told_to_crash = asyncio.Event()
     asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, told_to_crash.set)

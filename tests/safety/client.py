@@ -10,8 +10,8 @@ import json
 import os
 from asyncio.subprocess import PIPE
 
-from kite_desktop.programs import kite_command
-from tests.support.waiting import PATIENCE, eventually
+from kite_desktop.base.executables import kite_command
+from tests.support.waiting import TIMEOUT, eventually
 
 MODERN, LEGACY = ERAS = ("2026-07-28", "2025-11-25")
 YES = {"action": "accept", "content": {"confirm": True}}
@@ -49,7 +49,7 @@ class Call:
 
     async def _answer(self):
         # Not wait_for, which in Python 3.11 loses a cancellation that comes with the reply.
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT):
             return await asyncio.shield(self.reply)
 
     def cancel(self):
@@ -136,7 +136,7 @@ class Client:
 
     async def ask(self, method, **params):
         _, reply = self.request(method, **params)
-        return (await asyncio.wait_for(reply, PATIENCE))["result"]
+        return (await asyncio.wait_for(reply, TIMEOUT))["result"]
 
     def request(self, method, **params):
         if self.era == MODERN:
@@ -166,7 +166,7 @@ class Client:
 
 async def hurried(call, clock):
     """The call's reply, with the clock running fast until it comes."""
-    for _ in range(PATIENCE * 50):
+    for _ in range(TIMEOUT * 50):
         await asyncio.wait([call.reply], timeout=0.02)
         if call.reply.done():
             return call.reply.result()

@@ -48,7 +48,7 @@ async def test_a_pause_while_the_attempt_is_being_journalled_stops_it(rig, assis
     with journal_locked(rig.home):
         question.approve()
         await eventually(lambda: question.approval.entry.was_sent)
-        await rig.account.safeguards.pause()
+        await rig.account.policy_store.pause()
 
     assert error_of(await placing).startswith("Trade approval failed [paused]")
     assert not rig.wire.writes

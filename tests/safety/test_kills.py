@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from kite_desktop.trading.journal import Journal
+from kite_desktop.trading.journal.store import Journal
 from tests.safety.client import ERAS, YES
 from tests.safety.scale import scaled
 from tests.safety.tray import ForkedTray, journal_locked

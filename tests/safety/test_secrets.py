@@ -17,9 +17,9 @@ import psutil
 import pytest
 
 from kite_desktop import practice
-from kite_desktop.logs import LOG_FILE
-from kite_desktop.programs import kite_command
-from kite_desktop.redaction import MASK
+from kite_desktop.base.executables import kite_command
+from kite_desktop.base.redaction import MASK
+from kite_desktop.core.logs import LOG_FILE
 from tests.safety import proposals
 from tests.safety.client import YES
 from tests.safety.tray import Tray

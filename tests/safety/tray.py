@@ -14,18 +14,18 @@ import psutil
 import pytest
 
 from kite_desktop import app, practice
+from kite_desktop.base.executables import tray_command
 from kite_desktop.link.dial import NotRunning, ask_running_tray
-from kite_desktop.practice.server import Options, PracticeServer
-from kite_desktop.programs import tray_command
+from kite_desktop.practice.http.server import Options, PracticeServer
 from tests.safety.client import Client
 from tests.support.faults import Wire
 from tests.support.rig import free_port
-from tests.support.waiting import PATIENCE, eventually
+from tests.support.waiting import TIMEOUT, eventually
 
 
 @contextlib.contextmanager
 def journal_locked(home):
-    with contextlib.closing(sqlite3.connect(home / "journal.sqlite3", timeout=PATIENCE)) as journal:
+    with contextlib.closing(sqlite3.connect(home / "journal.sqlite3", timeout=TIMEOUT)) as journal:
         journal.execute("BEGIN IMMEDIATE")
         yield
 
@@ -113,7 +113,7 @@ class ForkedTray(Tray):
     def spawn(self):
         self.output.touch()
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(["kite_desktop.core", __name__])
+        context.set_forkserver_preload(["kite_desktop.core.core", __name__])
         process = context.Process(target=_run_tray, args=(self.environment, self.output))
         process.start()
         return SimpleNamespace(poll=lambda: process.exitcode, kill=process.kill, wait=process.join)

@@ -160,20 +160,20 @@ class World:
 
     async def set_cap(self, headroom):
         """So much above what the day has used, or no cap."""
-        used = self._rig.account.safeguards.used_today
+        used = self._rig.account.policy_store.used_today
         await self.set_policy(max_daily_value=None if headroom is None else used + headroom)
 
     async def clear_desk(self):
         """Decline the oldest questions, so that the limits on asking don't end the run."""
         for asking in [it for it in self.askings if it.approval.is_pending][:-3]:
             await self.refuse(asking, NOT_QUITE_YES[0])
-        self._rig.core.trading.hold_offs.release(self._rig.account.name)
+        self._rig.core.trading.cooldown.release(self._rig.account.name)
 
     async def pause(self):
         self._policy["paused"] = True
         for asking in self.askings:
             asking.is_open &= asking.call.arguments["mode"] == "cancel"
-        await self._rig.account.safeguards.pause()
+        await self._rig.account.policy_store.pause()
         self.tally["pauses"] += 1
 
     async def log_out(self):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kite_desktop.errors import InvalidInput
+from kite_desktop.base.errors import InvalidInput
 from kite_desktop.server import toolbox
 from tests.support.assistant import RESTING_BUY
 

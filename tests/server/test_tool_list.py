@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from kite_desktop.server import toolbox
-from kite_desktop.server.schemas import advertise
+from kite_desktop.server.tool_schemas import advertise
 from tests.support.command_line import finish, run_kite, start_kite
 
 GROUPED = {"portfolio", "orders", "gtt", "market", "alerts", "mutual_funds", "session"}

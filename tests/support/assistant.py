@@ -7,7 +7,7 @@ import json
 import mcp
 from mcp_types import Implementation
 
-from kite_desktop.programs import kite_command
+from kite_desktop.base.executables import kite_command
 
 RESTING_BUY = {
     "tradingsymbol": "INFY",

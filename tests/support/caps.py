@@ -4,7 +4,7 @@ from tests.support.trader import code_of
 
 
 def used(trader):
-    return trader.rig.account.safeguards.used_today
+    return trader.rig.account.policy_store.used_today
 
 
 async def assert_over_cap(trader, what, **arguments):

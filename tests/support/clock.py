@@ -3,7 +3,7 @@ import contextlib
 import time
 from datetime import datetime, timedelta
 
-from kite_desktop.clock import IST, Clock
+from kite_desktop.base.clock import IST, Clock
 
 TUESDAY_MORNING = datetime(2027, 1, 5, 10, 30, tzinfo=IST)
 

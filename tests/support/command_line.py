@@ -4,7 +4,7 @@ import asyncio
 import os
 from typing import NamedTuple
 
-from kite_desktop.programs import kite_command
+from kite_desktop.base.executables import kite_command
 
 
 class Finished(NamedTuple):

@@ -8,7 +8,7 @@ import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from kite_desktop.programs import kite_command
+from kite_desktop.base.executables import kite_command
 
 
 @contextlib.contextmanager

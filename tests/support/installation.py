@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.waiting import PATIENCE, wait_until
+from tests.support.waiting import TIMEOUT, wait_until
 
 STAND_IN_TRAY = Path(__file__).parents[1] / "link" / "stand_in_tray.py"
 HELLO = {
@@ -57,7 +57,7 @@ class Installation:
 
     def run(self, *arguments, stdin=b"", **variables):
         process = self.spawn(*arguments, **variables)
-        out, err = process.communicate(stdin, timeout=PATIENCE)
+        out, err = process.communicate(stdin, timeout=TIMEOUT)
         return subprocess.CompletedProcess(
             arguments, process.returncode, out.decode(), err.decode()
         )
@@ -102,7 +102,7 @@ class RawClient:
         self.send(id=request_id, method="tools/call", params={"name": tool, "arguments": arguments})
 
     def receive(self):
-        return json.loads(self._lines.get(timeout=PATIENCE))
+        return json.loads(self._lines.get(timeout=TIMEOUT))
 
     def initialize(self):
         self.send(id="hello", method="initialize", params=HELLO)

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from kite_desktop.trading.approval import Consent
+from kite_desktop.trading.approval.approval import Consent
 from kite_desktop.trading.errors import declined
 from tests.support.waiting import eventually
 

@@ -13,10 +13,10 @@ from kite_desktop import practice
 from kite_desktop.accounts.policy import Policy
 from kite_desktop.accounts.vault import MemoryKeyring
 from kite_desktop.accounts.venues import LocalKite, Roots
-from kite_desktop.broker.pacing import KITE_LIMITS
+from kite_desktop.broker.rate_limiter import KITE_LIMITS
 from kite_desktop.core import Core
 from kite_desktop.link.instance import claim
-from kite_desktop.practice.server import Options, PracticeServer
+from kite_desktop.practice.http.server import Options, PracticeServer
 from tests.support.assistant import assistant_on
 from tests.support.faults import Wire
 from tests.support.person import Person
@@ -54,7 +54,9 @@ class Rig:
     logins work as they do for users, with `kite` in Zerodha's place and `keyring` in the OS's.
     """
 
-    def __init__(self, home, clock, *, logged_in=True, policy=None, desk=None, dialog=None, **kite):
+    def __init__(
+        self, home, clock, *, logged_in=True, policy=None, frontend=None, dialog=None, **kite
+    ):
         self.home, self.clock = home, clock
         self.person, self.wire, self.keyring = Person(), Wire(), MemoryKeyring()
         self._options = Options(**{"rate_limits": False, "moving_prices": False} | kite)
@@ -65,7 +67,7 @@ class Rig:
             redirect_url=lambda: self.core.logins.loopback.redirect_url,
         )
         self._logged_in, self._policy = logged_in, Policy(**policy or {})
-        self._desk, self._dialog = desk or self.person, dialog or self.person
+        self._frontend, self._dialog = frontend or self.person, dialog or self.person
         self._port = free_port()
         self._exits = contextlib.AsyncExitStack()
         self.core = None
@@ -88,7 +90,7 @@ class Rig:
         local = LocalKite(root, practice.API_KEY, self._token, self._policy)
         self.core = Core(
             self.home,
-            self._desk,
+            self._frontend,
             self._dialog,
             local_kite=local if self._logged_in else None,
             clock=self.clock,
@@ -120,7 +122,7 @@ class Rig:
         return assistant_on(self.home, *arguments, **options)
 
     async def set_policy(self, **changes):
-        await self.account.safeguards.change(**changes)
+        await self.account.policy_store.change(**changes)
 
     def orders(self):
         return self.kite.call(lambda kite: kite.orders())

@@ -20,7 +20,7 @@ def main():
     assert root.startswith("http://127.0.0.1:")
     venues.ZERODHA = venues.Roots(root, root)
 
-    from kite_desktop import core  # only now: it takes the roots as it is imported
+    from kite_desktop.core import core
     from kite_desktop.ui import application
 
     assert inspect.signature(core.Core).parameters["zerodha"].default == (root, root)

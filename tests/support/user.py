@@ -8,7 +8,7 @@ from pathlib import Path
 
 from installers.tour_screen import wait_for
 from kite_desktop import practice
-from kite_desktop.link.unix_socket import SOCKET_FILE
+from kite_desktop.link.sockets.unix_socket import SOCKET_FILE
 from tests.support.desktop import TRAY_ICON
 
 CHECKOUT = Path(__file__).parents[2]

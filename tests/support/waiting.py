@@ -2,10 +2,10 @@ import asyncio
 import inspect
 import time
 
-PATIENCE = 30
+TIMEOUT = 30
 
 
-async def eventually(condition, patience=PATIENCE):
+async def eventually(condition, patience=TIMEOUT):
     """Return the condition's first truthy value. The condition may be async."""
     deadline = time.monotonic() + patience
     while True:
@@ -18,7 +18,7 @@ async def eventually(condition, patience=PATIENCE):
         await asyncio.sleep(0.005)
 
 
-def wait_until(condition, patience=PATIENCE):
+def wait_until(condition, patience=TIMEOUT):
     """`eventually`, for tests with no event loop."""
     deadline = time.monotonic() + patience
     while not (value := condition()):

@@ -5,8 +5,8 @@ from PySide6.QtGui import QAccessible
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLabel, QRadioButton, QWidget
 
-from kite_desktop.trading.entry import Entry
-from kite_desktop.trading.review import Review
+from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.trading.review.review import Review
 from tests.support.waiting import eventually
 
 

@@ -10,20 +10,20 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.broker.models.alert import as_insertion, item_fields
+from kite_desktop.broker.models.gtt import Gtt, GttLeg
+from kite_desktop.broker.models.order import Order
 from kite_desktop.broker.writes import Write
 from kite_desktop.catalog.instrument import Instrument
-from kite_desktop.errors import InvalidInput
-from kite_desktop.trading.alert import as_insertion, item_fields
-from kite_desktop.trading.amending import ModifyOrder
-from kite_desktop.trading.appraisal import appraise
-from kite_desktop.trading.book import Book
-from kite_desktop.trading.checks import Checks
-from kite_desktop.trading.facts import Facts
-from kite_desktop.trading.gtt import Gtt, GttLeg
-from kite_desktop.trading.listings import Listings
-from kite_desktop.trading.order import Order
-from kite_desktop.trading.placing import OrderRequest, normalise_order
-from kite_desktop.trading.review import Line
+from kite_desktop.catalog.lookup import InstrumentLookup
+from kite_desktop.portfolio.exits import Book
+from kite_desktop.trading.proposals.orders.modify import ModifyOrder
+from kite_desktop.trading.proposals.orders.place import OrderRequest, normalise_order
+from kite_desktop.trading.proposals.validation import Validator
+from kite_desktop.trading.review.review import Line
+from kite_desktop.trading.risk.exposure import measure_exposure
+from kite_desktop.trading.risk.inputs import RiskInputs
 
 LOT, TICK = 65, Decimal("0.05")
 CALL = Instrument(
@@ -32,7 +32,9 @@ CALL = Instrument(
 )
 FURTHER_CALL = replace(CALL, tradingsymbol="NIFTYFARCE", strike=Decimal(26500))
 LISTED = {each.tradingsymbol: each for each in (CALL, FURTHER_CALL)}
-LISTINGS = Listings(SimpleNamespace(find=lambda _, name: LISTED.get(name)), True, date(2027, 1, 5))
+LISTINGS = InstrumentLookup(
+    SimpleNamespace(find=lambda _, name: LISTED.get(name)), True, date(2027, 1, 5)
+)
 
 sides = st.sampled_from(["BUY", "SELL"])
 lots = st.integers(1, 20).map(lambda count: count * LOT)
@@ -45,7 +47,7 @@ def terms(quantity, price, side="BUY"):
 
 
 def normalised(*order):
-    return normalise_order(OrderRequest(**terms(*order)), Checks(LISTINGS))
+    return normalise_order(OrderRequest(**terms(*order)), Validator(LISTINGS))
 
 
 def position(symbol, quantity):
@@ -92,8 +94,8 @@ def test_selling_a_hedge_is_an_exit_only_while_the_rest_still_covers_the_short(s
 @given(st.lists(st.tuples(lots, prices), min_size=2, max_size=6))
 def test_no_run_of_modifications_counts_for_less_than_placing_the_last(steps):
     def added(proposal, quantity, price):
-        facts = Facts(LISTINGS, order_margins=[{"total": float(quantity * price)}])
-        return appraise(proposal, facts).added_exposure
+        facts = RiskInputs(LISTINGS, order_margins=[{"total": float(quantity * price)}])
+        return measure_exposure(proposal, facts).added_exposure
 
     counted = added(normalised(*steps[0]), *steps[0])
     for before, (quantity, price) in pairwise(steps):

@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from kite_desktop.logs import LOG_FILE
+from kite_desktop.core.logs import LOG_FILE
 
 # A session manager, or the Dock, ends an app by asking Qt to quit.
 LOGGING_OUT = """

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
-from kite_desktop.tasks import in_daemon_thread
+from kite_desktop.base.tasks import in_daemon_thread
 
 
 async def test_callbacks_run_in_order_and_never_early():

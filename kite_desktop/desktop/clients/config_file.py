@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import Any
 
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.files import write_atomically
+from kite_desktop.base.text import plain
 from kite_desktop.desktop.clients.syntax import Keys, Syntax
-from kite_desktop.errors import UserError
-from kite_desktop.files import write_atomically
-from kite_desktop.text import plain
 
 _BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 _LARGEST_MB = 100

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from kite_desktop.base.errors import UserError
 from kite_desktop.desktop.clients.config_file import ConfigFile
 from kite_desktop.desktop.clients.entry import Entry, entry_name
 from kite_desktop.desktop.clients.known import Client
 from kite_desktop.desktop.machine import HOME_VARIABLE
-from kite_desktop.errors import UserError
 
 
 class Outcome(Enum):

@@ -7,8 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
+from kite_desktop.base.executables import kite_command
 from kite_desktop.desktop.machine import instance_environment
-from kite_desktop.programs import kite_command
 
 _NAME_PREFIX = "kite-"
 _READ_ONLY_OPTIONS = ("--read-only", "--wait-for-login")

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.text import plain
 from kite_desktop.desktop.clients.json_syntax import JsonSyntax
 from kite_desktop.desktop.clients.syntax import Syntax
 from kite_desktop.desktop.clients.toml_syntax import TomlSyntax
 from kite_desktop.desktop.machine import Machine
-from kite_desktop.errors import InvalidInput
-from kite_desktop.text import plain
 
 # Longer than a person has to approve an order.
 _TIMEOUT_SECONDS = 180

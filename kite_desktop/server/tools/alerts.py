@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from kite_desktop.arguments import LOWER, Arguments, Identifier
-from kite_desktop.errors import InvalidInput
+from kite_desktop.arguments.types import LOWER, Arguments, Identifier
+from kite_desktop.base.errors import InvalidInput
 from kite_desktop.server.call import Call
-from kite_desktop.server.declarations import Tool
-from kite_desktop.trading.alert_requests import (
+from kite_desktop.server.tool import Tool
+from kite_desktop.trading.proposals.alerts.requests import (
     AlertType,
     CreateAlertRequest,
     DeleteAlertsRequest,
@@ -18,7 +18,7 @@ from kite_desktop.trading.alert_requests import (
     propose_alert_change,
     propose_alert_deletion,
 )
-from kite_desktop.trading.proposal import Proposal
+from kite_desktop.trading.proposals.base import Proposal
 
 _MOST_HISTORIES = 100  # each is a request of its own
 

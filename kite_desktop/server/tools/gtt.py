@@ -3,9 +3,10 @@
 from typing import Any
 
 from kite_desktop.server.call import Call
-from kite_desktop.server.declarations import Tool
 from kite_desktop.server.paging import PagedRows
-from kite_desktop.trading.gtt_requests import (
+from kite_desktop.server.tool import Tool
+from kite_desktop.trading.proposals.base import Proposal
+from kite_desktop.trading.proposals.gtts.requests import (
     DeleteGttRequest,
     ModifyGttRequest,
     PlaceGttRequest,
@@ -13,7 +14,6 @@ from kite_desktop.trading.gtt_requests import (
     propose_gtt_change,
     propose_gtt_deletion,
 )
-from kite_desktop.trading.proposal import Proposal
 
 tool = Tool(
     "gtt",

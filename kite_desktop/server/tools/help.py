@@ -5,19 +5,19 @@ from typing import Any
 from mcp.extensions.skills.catalog import SkillCatalog
 from pydantic import Field
 
-from kite_desktop.arguments import Arguments
-from kite_desktop.errors import InvalidInput
-from kite_desktop.server import workflows
+from kite_desktop.arguments.types import Arguments
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.text import plain
+from kite_desktop.server import skills
 from kite_desktop.server.call import Call
-from kite_desktop.server.declarations import Tool
-from kite_desktop.text import plain
+from kite_desktop.server.tool import Tool
 
 tool = Tool(
     "help",
     "Help",
     "Short workflows for these tools. Start at / and follow the child keys.",
     selector=None,
-    is_offered=lambda request: not workflows.takes_skills(request),
+    is_offered=lambda request: not skills.takes_skills(request),
 )
 
 
@@ -28,7 +28,7 @@ class Topic(Arguments):
 @tool.mode(needs_login=False)
 async def read_page(_call: Call, arguments: Topic) -> dict[str, Any]:
     """A page of Markdown, and the keys of the pages under it."""
-    pages, key = _pages(await workflows.catalog()), arguments.key.rstrip("/")
+    pages, key = _pages(await skills.catalog()), arguments.key.rstrip("/")
     if key not in pages:
         raise InvalidInput(
             f"There is no help at '{plain(arguments.key, 60)}'. Keys are exact and case-sensitive. "

@@ -4,18 +4,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from kite_desktop.arguments import LOWER, WHOLE, Arguments, Day, Symbol
+from kite_desktop.arguments.types import LOWER, WHOLE, Arguments, Day, Symbol
 from kite_desktop.broker.candles import Interval
 from kite_desktop.broker.client import Row
 from kite_desktop.insights.allocation import allocation
 from kite_desktop.insights.brief import brief
 from kite_desktop.insights.indicators import LONGEST_PERIOD, Study, study_instruments
-from kite_desktop.insights.options import USUAL_WIDTH, find_chain, priced_chain
+from kite_desktop.insights.option_chain import USUAL_WIDTH, find_chain, priced_chain
 from kite_desktop.insights.stop_coverage import stop_coverage
 from kite_desktop.insights.trades import trades
 from kite_desktop.server.call import Call
-from kite_desktop.server.declarations import Tool
-from kite_desktop.server.market.instruments import require_index
+from kite_desktop.server.tool import Tool
+from kite_desktop.server.tools.market.instruments import require_index
 
 tool = Tool("insights", "Insights", "Prefer these to summing rows.")
 

@@ -1,9 +1,9 @@
 """The `mutual_funds` tool."""
 
-from kite_desktop.arguments import Arguments
+from kite_desktop.arguments.types import Arguments
 from kite_desktop.broker.client import Row
 from kite_desktop.server.call import Call
-from kite_desktop.server.declarations import Tool
+from kite_desktop.server.tool import Tool
 
 tool = Tool("mutual_funds", "Mutual funds", "Read mutual funds held through Coin.")
 

@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from kite_desktop.arguments import Arguments, Identifier
+from kite_desktop.arguments.types import Arguments, Identifier
 from kite_desktop.broker.client import Row
 from kite_desktop.server import approvals
 from kite_desktop.server.call import Call
-from kite_desktop.server.declarations import Tool
 from kite_desktop.server.paging import PagedRows
-from kite_desktop.trading.amending import (
+from kite_desktop.server.tool import Tool
+from kite_desktop.trading.proposals.base import Proposal
+from kite_desktop.trading.proposals.basket import BasketRequest, propose_basket
+from kite_desktop.trading.proposals.orders.modify import (
     CancelRequest,
     ModifyRequest,
     propose_cancellation,
     propose_modification,
 )
-from kite_desktop.trading.basket import BasketRequest, propose_basket
-from kite_desktop.trading.placing import OrderRequest, propose_order
-from kite_desktop.trading.proposal import Proposal
+from kite_desktop.trading.proposals.orders.place import OrderRequest, propose_order
 
 tool = Tool(
     "orders",
@@ -93,7 +93,7 @@ async def preview(call: Call, arguments: OrderRequest | BasketRequest) -> dict[s
     )
     gate, login = call.services.trading.gate, await account.require_login()
     approval, obstacle = await gate.preview(account, login, proposal, call.caller)
-    value = approval.assessment.appraisal.value
+    value = approval.assessment.exposure.value
     return approval.review().as_json() | {
         "value": None if value is None else round(float(value), 2),
         "needs_typed_confirmation": approval.must_type is not None,

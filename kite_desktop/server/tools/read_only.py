@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kite_desktop.arguments import UPPER, WHOLE, Arguments, Exchange, Symbol, Text
+from kite_desktop.arguments.types import UPPER, WHOLE, Arguments, Exchange, Symbol, Text
 from kite_desktop.broker.client import Row
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.server.call import Call
-from kite_desktop.server.declarations import H, Mode, NotedResult, Tool
-from kite_desktop.server.market import quotes
-from kite_desktop.server.market.instruments import require_index
+from kite_desktop.server.tool import H, Mode, NotedResult, Tool
 from kite_desktop.server.tools import portfolio
+from kite_desktop.server.tools.market import quotes
+from kite_desktop.server.tools.market.instruments import require_index
 
 Quoted = dict[str, Row] | NotedResult
 

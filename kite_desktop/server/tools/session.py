@@ -3,9 +3,9 @@
 from typing import Any
 
 from kite_desktop.accounts.status import describe
-from kite_desktop.arguments import Arguments
+from kite_desktop.arguments.types import Arguments
 from kite_desktop.server.call import Call
-from kite_desktop.server.declarations import Tool
+from kite_desktop.server.tool import Tool
 
 tool = Tool("session", "Session", "The Kite login, which ends at 06:00 IST.", changes_things=True)
 

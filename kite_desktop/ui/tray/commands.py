@@ -6,13 +6,13 @@ from typing import Protocol
 from PySide6.QtGui import QGuiApplication
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.settings import PRACTICE
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.frontend import Notice
+from kite_desktop.base.tasks import Tasks
 from kite_desktop.core import Core
-from kite_desktop.desk import Notice
-from kite_desktop.errors import UserError
-from kite_desktop.settings import PRACTICE
-from kite_desktop.tasks import Tasks
-from kite_desktop.trading.amending import CancelRequest, propose_cancellation
-from kite_desktop.trading.approval import Caller
+from kite_desktop.trading.approval.approval import Caller
+from kite_desktop.trading.proposals.orders.modify import CancelRequest, propose_cancellation
 
 _CALLER = Caller("Kite Desktop's tray menu", connection="tray", is_self_reported=False)
 _LOGIN_FAILED = "The Kite login could not start"
@@ -43,7 +43,7 @@ class Commands:
 
     def pause(self, *accounts: Account) -> None:
         for account in accounts:
-            self._start("Paused, but only until Kite Desktop quits", account.safeguards.pause)
+            self._start("Paused, but only until Kite Desktop quits", account.policy_store.pause)
 
     def cancel_order(self, account: Account, order_id: str) -> None:
         self._start("The order was not cancelled", self._cancel_order, account, order_id)
@@ -56,13 +56,13 @@ class Commands:
             try:
                 await work(*args)
             except UserError as error:
-                self._core.desk.notify(Notice(failure, str(error)))
+                self._core.frontend.notify(Notice(failure, str(error)))
 
         self._tasks.start(attempt())
 
     async def _log_in(self, profile: str) -> None:
         link = await self._core.logins.begin(await self._core.profiles.open(profile))
-        if link and not await self._core.desk.open_url(link.url):
+        if link and not await self._core.frontend.open_url(link.url):
             self._offer_link("No browser could be opened", link.url, profile)
 
     async def _copy_login_link(self, profile: str) -> None:
@@ -72,7 +72,7 @@ class Commands:
     def _offer_link(self, title: str, url: str, profile: str) -> None:
         QGuiApplication.clipboard().setText(url)
         body = f"Paste the copied link into a browser on this computer to log in to '{profile}'."
-        self._core.desk.notify(Notice(title, body))
+        self._core.frontend.notify(Notice(title, body))
 
     async def _cancel_order(self, account: Account, order_id: str) -> None:
         login = await account.require_login()
@@ -82,6 +82,6 @@ class Commands:
         entry = approval.entry
         if entry.status == "unknown":
             body = f"{entry.shown.headline} may or may not have gone through. Look in Kite."
-            self._core.desk.notify(Notice("The cancellation's outcome is unknown", body))
+            self._core.frontend.notify(Notice("The cancellation's outcome is unknown", body))
         elif entry.status in ("refused", "unsent", "blocked", "expired"):
             raise UserError(entry.summary)

@@ -5,16 +5,16 @@ from datetime import datetime
 from functools import partial
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.clock import IST
+from kite_desktop.base.text import counted
 from kite_desktop.broker.client import Row
-from kite_desktop.clock import IST
+from kite_desktop.broker.models.order import Order
 from kite_desktop.core import Core
 from kite_desktop.finance.rupees import grouped, price
-from kite_desktop.text import counted
-from kite_desktop.trading import phrases
-from kite_desktop.trading.order import Order
-from kite_desktop.ui.approval_queue import ApprovalQueue
+from kite_desktop.trading.review import wording
+from kite_desktop.ui.prompts.approval_queue import ApprovalQueue
 from kite_desktop.ui.tray.commands import Commands
-from kite_desktop.ui.tray.glance import Absent, Glance
+from kite_desktop.ui.tray.figures import Absent, TrayFigures
 from kite_desktop.ui.tray.icon import State
 from kite_desktop.ui.tray.menu import Item
 
@@ -23,7 +23,7 @@ _MOST_ORDERS = 15
 
 class Contents:
     def __init__(self, core: Core, approvals: ApprovalQueue, commands: Commands) -> None:
-        self.glances: Mapping[Account, Glance] = {}
+        self.glances: Mapping[Account, TrayFigures] = {}
         self._core = core
         self._approvals = approvals
         self._commands = commands
@@ -44,7 +44,7 @@ class Contents:
             return State.LOGGED_OUT
         return (
             State.PAUSED
-            if any(it.safeguards.policy.paused for it in logged_in)
+            if any(it.policy_store.policy.paused for it in logged_in)
             else State.LOGGED_IN
         )
 
@@ -73,14 +73,14 @@ class Contents:
             yield Item(
                 "review", f"Review {counted(count, 'approval')}", self._approvals.review, "R"
             )
-        if unknown := trading.follower.unsettled():
+        if unknown := trading.journal.unsettled():
             text = f"Check {counted(len(unknown), 'unknown outcome')}…"
             yield Item("unknown", text, partial(self._commands.show_window, "activity"), "k")
         for name in self._core.profiles.accounts:
-            if until := trading.hold_offs.until(name):
+            if until := trading.cooldown.until(name):
                 whose = f"{name}’s " * (len(self.accounts) > 1)
                 text = f"End the hold on {whose}proposals (until {until.astimezone():%H:%M})"
-                yield Item(f"hold {name}", text, partial(trading.hold_offs.release, name), "E")
+                yield Item(f"hold {name}", text, partial(trading.cooldown.release, name), "E")
 
     def _profiles(self) -> Iterator[Item]:
         accounts = self.accounts
@@ -96,7 +96,7 @@ class Contents:
                 if not it.session.login:
                     log_in = partial(self._commands.log_in, it.name)
                     yield Item(f"log in {it.name}", f"Log in to {it.name}", log_in, "i")
-            if not all(it.safeguards.policy.paused for it in accounts):
+            if not all(it.policy_store.policy.paused for it in accounts):
                 pause = partial(self._commands.pause, *accounts)
                 yield Item("pause all", "Pause all trading", pause, "P")
 
@@ -116,7 +116,7 @@ class Contents:
             yield Item("before login")
             yield Item("log in", "Log in", partial(commands.log_in, name), "i")
             yield Item("link", "Copy login link", partial(commands.copy_login_link, name), "C")
-        if account.safeguards.policy.paused:  # limits are loosened only in the window
+        if account.policy_store.policy.paused:  # limits are loosened only in the window
             yield Item(
                 "resume", "Resume trading…", partial(commands.show_window, "limits", name), "s"
             )
@@ -127,7 +127,7 @@ class Contents:
 
     def _figures(self, account: Account) -> Iterator[Item]:
         """The same rows before and after the figures arrive, so that none moves under a click."""
-        glance = self.glances.get(account) or Glance(account)
+        glance = self.glances.get(account) or TrayFigures(account)
         if self._core.settings.show_amounts_in_menu:
             show = partial(self._commands.show_window, "accounts", account.name)
             for name, figure in (("Funds", glance.funds), ("Day P&L", glance.day_pnl)):
@@ -146,7 +146,7 @@ class Contents:
         order = Order.unfilled(row)
         trigger = f", trigger {price(order.trigger_price)}" if order.trigger_price else ""
         cancel = partial(self._commands.cancel_order, account, row["order_id"])
-        return Item(row["order_id"], f"Cancel {phrases.action_with_price(order)}{trigger}…", cancel)
+        return Item(row["order_id"], f"Cancel {wording.action_with_price(order)}{trigger}…", cancel)
 
     def _catalog(self) -> Iterator[Item]:
         for account in self.accounts:
@@ -161,7 +161,7 @@ class Contents:
 
 def _summary(account: Account) -> str:
     login = "logged in" if account.session.login else "logged out"
-    return f"{account.name}: {login}{', paused' * account.safeguards.policy.paused}"
+    return f"{account.name}: {login}{', paused' * account.policy_store.policy.paused}"
 
 
 def _in_both_zones(moment: datetime) -> str:

@@ -7,7 +7,7 @@ from typing import cast
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
-from kite_desktop.text import plain
+from kite_desktop.base.text import plain
 
 _LONGEST_TEXT = 70
 

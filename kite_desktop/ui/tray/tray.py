@@ -9,13 +9,13 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QSystemTrayIcon
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.signals import Signal
+from kite_desktop.base.tasks import Tasks
 from kite_desktop.core import Core
-from kite_desktop.signals import Signal
-from kite_desktop.tasks import Tasks
-from kite_desktop.ui.approval_queue import ApprovalQueue
+from kite_desktop.ui.prompts.approval_queue import ApprovalQueue
 from kite_desktop.ui.tray.commands import Commands
 from kite_desktop.ui.tray.contents import Contents
-from kite_desktop.ui.tray.glance import Glance
+from kite_desktop.ui.tray.figures import TrayFigures
 from kite_desktop.ui.tray.icon import State, icon
 from kite_desktop.ui.tray.menu import Menu
 
@@ -41,7 +41,7 @@ class Tray(QObject):
         self.menu.aboutToShow.connect(self._on_open)
 
         trading = core.trading
-        for changes in (core.profiles, approvals, trading.journal, trading.hold_offs):
+        for changes in (core.profiles, approvals, trading.journal, trading.cooldown):
             self._watch(changes.changed)
         for account in core.profiles.accounts.values():
             self._watch_catalog(account)
@@ -105,7 +105,7 @@ class Tray(QObject):
         if self._reading:
             self._reading.cancel()
         self._contents.glances = {
-            it: Glance(it) for it in self._contents.accounts if it.session.login
+            it: TrayFigures(it) for it in self._contents.accounts if it.session.login
         }
         self._refresh()
         self._reading = self._tasks.start(self._read_figures())

@@ -3,9 +3,9 @@
 import re
 from decimal import Decimal
 
-from kite_desktop.errors import InvalidInput
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.text import plain
 from kite_desktop.finance.rupees import grouped
-from kite_desktop.text import plain
 
 _LARGEST = 10**12
 _UNITS = {

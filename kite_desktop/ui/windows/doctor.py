@@ -4,14 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
 from kite_desktop import __version__
+from kite_desktop.base.redaction import redact
+from kite_desktop.base.text import counted, plain
 from kite_desktop.core import Core
 from kite_desktop.doctor import Check, checks
-from kite_desktop.redaction import redact
-from kite_desktop.text import counted, plain
 from kite_desktop.ui.widgets import STRETCH, column, label, row
 from kite_desktop.ui.windows.controls import action, beside, copy, section
+from kite_desktop.ui.windows.page import ProfilePage
 from kite_desktop.ui.windows.status_line import StatusLine, discard
-from kite_desktop.ui.windows.view import ProfilePage
 
 _MARKS = {"failed": ("✕", "bad"), "warning": ("!", "caution"), "ok": ("✓", "good")}
 

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.errors import InvalidInput
 from kite_desktop.core import Core
-from kite_desktop.errors import InvalidInput
 from kite_desktop.finance.rupees import rupees
 from kite_desktop.ui.widgets import STRETCH, column, label, row
 from kite_desktop.ui.windows.accounts.keyring_notice import KeyringNotice
@@ -23,8 +23,8 @@ from kite_desktop.ui.windows.controls import (
     radio,
     section,
 )
+from kite_desktop.ui.windows.page import ProfilePage
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import ProfilePage
 from kite_desktop.ui.windows.wording import SAVING
 
 _IN_CLIENT = (
@@ -54,7 +54,7 @@ class LimitsPage(ProfilePage):
         )
         self._hold.hide()
         trading = core.trading
-        self.follow(core.profiles.changed, trading.gate.changed, trading.hold_offs.changed)
+        self.follow(core.profiles.changed, trading.gate.changed, trading.cooldown.changed)
 
     def refresh(self) -> None:
         account = self.core.profiles.accounts.get(self.profile)
@@ -62,7 +62,7 @@ class LimitsPage(ProfilePage):
         if not account:
             self._opening.run(self._open)
             return
-        policy, is_another = account.safeguards.policy, account is not self._shown
+        policy, is_another = account.policy_store.policy, account is not self._shown
         self._shown = account
         self._paused.setChecked(policy.paused)
         self._read_only.setChecked(policy.read_only)
@@ -72,8 +72,8 @@ class LimitsPage(ProfilePage):
                 amount.setText(write_amount(getattr(policy, name)))
         if is_another:
             self._saving.say()
-        self._used.setText(f"{rupees(account.safeguards.used_today)} used today")
-        until = self.core.trading.hold_offs.until(account.name)
+        self._used.setText(f"{rupees(account.policy_store.used_today)} used today")
+        until = self.core.trading.cooldown.until(account.name)
         self._hold.setVisible(until is not None)
         if until:
             self._held.setText(
@@ -150,7 +150,7 @@ class LimitsPage(ProfilePage):
         if amounts["type_to_confirm_above"] is None:
             raise InvalidInput("Type to confirm above needs an amount. With 0, you always type.")
         # Only what was edited: until the keyring has been read, the rest are just defaults.
-        shown = self.core.profiles.accounts[self.profile].safeguards.policy
+        shown = self.core.profiles.accounts[self.profile].policy_store.policy
         await self._change(
             **{name: it for name, it in amounts.items() if it != getattr(shown, name)}
         )
@@ -160,12 +160,12 @@ class LimitsPage(ProfilePage):
         return "Saved."
 
     async def _change(self, **changes: object) -> None:
-        safeguards = self.core.profiles.accounts[self.profile].safeguards
-        change = safeguards.pause() if changes.get("paused") else safeguards.change(**changes)
+        policy_store = self.core.profiles.accounts[self.profile].policy_store
+        change = policy_store.pause() if changes.get("paused") else policy_store.change(**changes)
         try:
             await asyncio.shield(change)  # a second click must not leave it half stored
         finally:
             self.refresh_in(0)  # what is in force, whether or not it was stored
 
     def _end_hold(self) -> None:
-        self.core.trading.hold_offs.release(self.profile)
+        self.core.trading.cooldown.release(self.profile)

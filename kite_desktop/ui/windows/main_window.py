@@ -8,19 +8,19 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QStackedWidget
 
+from kite_desktop.base.text import counted
 from kite_desktop.core import Core
-from kite_desktop.text import counted
 from kite_desktop.ui.widgets import STRETCH, column, label, panel, row
 from kite_desktop.ui.windows.accounts.page import AccountsPage
 from kite_desktop.ui.windows.activity.page import ActivityPage
+from kite_desktop.ui.windows.base_window import Window
 from kite_desktop.ui.windows.clients.page import ClientsPage
 from kite_desktop.ui.windows.controls import action, beside
 from kite_desktop.ui.windows.doctor import DoctorPage
 from kite_desktop.ui.windows.limits import LimitsPage
+from kite_desktop.ui.windows.page import MARGINS, Page
 from kite_desktop.ui.windows.settings.page import SettingsPage
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import MARGINS, Page
-from kite_desktop.ui.windows.window import Window
 
 
 class MainWindow(Window):
@@ -107,7 +107,7 @@ class MainWindow(Window):
 
     def _paused_profiles(self) -> list[str]:
         accounts = self.core.profiles.accounts
-        return [name for name in accounts if accounts[name].safeguards.policy.paused]
+        return [name for name in accounts if accounts[name].policy_store.policy.paused]
 
     @property
     def _is_all_paused(self) -> bool:
@@ -123,4 +123,4 @@ class MainWindow(Window):
     async def _pause_all(self) -> None:
         await self.core.profiles.open()
         accounts = self.core.profiles.accounts.values()
-        await asyncio.gather(*(account.safeguards.pause() for account in accounts))
+        await asyncio.gather(*(account.policy_store.pause() for account in accounts))

@@ -10,10 +10,10 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 from shiboken6 import isValid
 
-from kite_desktop.errors import UserError
-from kite_desktop.redaction import redact
-from kite_desktop.rewording import for_person
-from kite_desktop.text import plain
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.redaction import redact
+from kite_desktop.base.rewording import for_person
+from kite_desktop.base.text import plain
 from kite_desktop.ui.windows.controls import restyle
 
 Work = Callable[[], Coroutine[Any, Any, str | None]]

@@ -1,7 +1,7 @@
 """Sentences that several pages share, and the journal's terms in words for a person."""
 
-from kite_desktop.rewording import for_person
-from kite_desktop.trading.phrases import capitalised
+from kite_desktop.base.rewording import for_person
+from kite_desktop.trading.review.wording import capitalised
 
 NOT_AFFILIATED = "Kite Desktop is not affiliated with, or endorsed by, Zerodha."
 SAVING = "Saving. If your computer asks to unlock its keyring, allow it."

@@ -5,6 +5,8 @@ import tomllib
 
 import pytest
 
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.executables import kite_command
 from kite_desktop.desktop.clients import (
     Outcome,
     config_file,
@@ -14,8 +16,6 @@ from kite_desktop.desktop.clients import (
     find_client,
     snippet,
 )
-from kite_desktop.errors import UserError
-from kite_desktop.programs import kite_command
 
 COMMAND, *ARGS = [*kite_command(), "--profile", "main", "mcp"]
 READ_ONLY = ["--read-only", "--wait-for-login"]

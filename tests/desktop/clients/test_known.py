@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from kite_desktop.base.errors import InvalidInput
 from kite_desktop.desktop.clients import connect, find_client, known_clients
 from kite_desktop.desktop.machine import Machine
-from kite_desktop.errors import InvalidInput
 
 CLAUDE = "Claude/claude_desktop_config.json"
 MSIX = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc"

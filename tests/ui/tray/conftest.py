@@ -72,7 +72,7 @@ async def make_front(make_rig, no_buses, monkeypatch):
     monkeypatch.setattr(webbrowser, "open", lambda url: front.urls.append(url) or True)
 
     async def make(**options):
-        front.rig = await make_rig(desk=front.shell, dialog=front.shell.approvals, **options)
+        front.rig = await make_rig(frontend=front.shell, dialog=front.shell.approvals, **options)
         front.shell.attach(front.rig.core)
         return front
 

@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from kite_desktop.desk import Notice
+from kite_desktop.base.frontend import Notice
 from tests.support.buses import asked, private_bus, screensaver, service
 from tests.support.logging_in import add_profile, browse, redirect_from
 from tests.support.waiting import eventually

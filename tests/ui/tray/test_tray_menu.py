@@ -176,12 +176,12 @@ async def test_pausing_takes_a_click_and_resuming_takes_the_window(front, rig, a
 
     await front.choose("Resume trading…")
     assert front.shown == [("limits", "default")]
-    assert rig.account.safeguards.policy.paused
+    assert rig.account.policy_store.policy.paused
 
 
 async def test_a_hold_off_can_be_ended(front, rig, assistant):
     for _ in range(5):
-        rig.core.trading.hold_offs.count_decline("default", "Eager")
+        rig.core.trading.cooldown.count_decline("default", "Eager")
     await front.choose("End the hold on proposals")
     assert value_of(await place(front, assistant))["order_id"]
 
@@ -220,7 +220,7 @@ async def test_no_row_moves_under_the_pointer_while_it_is_open(front, rig):
 
     stall.release()
     await refreshing
-    await rig.account.safeguards.pause()
+    await rig.account.policy_store.pause()
     await eventually(lambda: front.tray.state is State.PAUSED)
     assert tops() == before
     assert not pause.isEnabled()
@@ -258,7 +258,7 @@ async def test_several_profiles_each_get_a_submenu(make_front):
     assert len(front.urls) == 1
 
     await front.choose("Pause all trading")
-    await eventually(lambda: personal.safeguards.policy.paused and huf.safeguards.policy.paused)
+    await eventually(lambda: personal.policy_store.policy.paused and huf.policy_store.policy.paused)
 
 
 async def test_a_practice_login_does_not_pass_for_the_real_one(make_front):

@@ -52,7 +52,7 @@ async def restart_at_keyring_prompt(fresh, monkeypatch):
 
     async def restart():
         await fresh.stop()
-        monkeypatch.setattr("kite_desktop.accounts.account._KEYRING_PATIENCE", 3600)
+        monkeypatch.setattr("kite_desktop.accounts.account._KEYRING_TIMEOUT", 3600)
         monkeypatch.setattr(
             fresh.keyring, "get_password", lambda *at: answered.wait() and read(*at)
         )

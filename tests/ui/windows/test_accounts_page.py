@@ -28,7 +28,7 @@ async def test_trying_an_order_reports_a_fill_and_a_refusal(fresh, open_windows)
 
 
 async def test_trying_an_order_says_when_the_account_is_read_only(fresh, open_windows):
-    await (await fresh.core.profiles.open("practice")).safeguards.change(read_only=True)
+    await (await fresh.core.profiles.open("practice")).policy_store.change(read_only=True)
     window = open_windows(fresh, "accounts", "practice").main
     await press(window, "Try an order")
     await see(window, "The practice account is read-only")

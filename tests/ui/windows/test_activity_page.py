@@ -4,8 +4,8 @@ import csv
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
-from kite_desktop.errors import UserError
-from kite_desktop.trading.journal import Filter
+from kite_desktop.base.errors import UserError
+from kite_desktop.trading.journal.store import Filter
 from kite_desktop.ui.windows.activity.export import export
 from kite_desktop.ui.windows.activity.model import PAGE
 from tests.support.assistant import RESTING_BUY
@@ -54,7 +54,7 @@ async def test_an_unknown_attempt_stands_out_until_dismissed(rig, assistant, ope
     await press(window, "Dismiss")
     await eventually(lambda: "may or may not" not in text_of(window))
     assert model.index(0, 2).data() == "Unknown"
-    assert not rig.core.trading.follower.unsettled()
+    assert not rig.core.trading.journal.unsettled()
 
 
 async def test_older_lines_come_on_scrolling_and_filters_reach_them(rig, open_windows):

@@ -78,7 +78,7 @@ async def test_a_closed_window_does_no_work(rig, open_windows):
     await eventually(lambda: not any(it.isActive() for it in window.findChildren(QTimer)))
 
     window.close()
-    await rig.account.safeguards.pause()
+    await rig.account.policy_store.pause()
     rig.core.trading.journal.changed.emit(declined_entry(rig.clock, 1))
     assert not any(it.isActive() for it in window.findChildren(QTimer))
     window.show()

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from kite_desktop import practice
+from kite_desktop.accounts.settings import Settings
 from kite_desktop.desktop.autostart import system_autostart
-from kite_desktop.settings import Settings
 from tests.support.logging_in import browse, redirect_from
 from tests.support.rig import free_port
 from tests.support.waiting import eventually

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kite_desktop.errors import InvalidInput
+from kite_desktop.base.errors import InvalidInput
 from kite_desktop.ui.windows.amounts import read_amount, write_amount
 from tests.support.waiting import eventually
 from tests.support.windows import fill, find, pick, press, see, text_of
@@ -45,18 +45,18 @@ def test_what_is_shown_reads_back_the_same(amount):
 
 
 async def test_amounts_are_saved_together_or_not_at_all(rig, open_windows):
-    window, safeguards = open_windows(rig, "limits").main, rig.account.safeguards
+    window, policy_store = open_windows(rig, "limits").main, rig.account.policy_store
     await fill(window, "Cap on one order", "2.5 lakh")
     await fill(window, "Cap on one day", "lots", enter=True)
     await see(window, "Cap on one day: 'lots' is not an amount")
-    assert not safeguards.policy.has_cap
+    assert not policy_store.policy.has_cap
 
-    safeguards.use(Decimal(1500))
+    policy_store.use(Decimal(1500))
     await press(window, "Read-only")
     await see(window, "₹1,500.00 used today")
     await fill(window, "Cap on one day", "", enter=True)
     await see(window, "Saved.")
-    assert (safeguards.policy.max_order_value, safeguards.policy.read_only) == (250_000, True)
+    assert (policy_store.policy.max_order_value, policy_store.policy.read_only) == (250_000, True)
     assert (await find(window, "Cap on one order")).text() == "₹2,50,000"
 
     await fill(window, "Type to confirm above", "", enter=True)
@@ -64,12 +64,12 @@ async def test_amounts_are_saved_together_or_not_at_all(rig, open_windows):
 
 
 async def test_pausing_anywhere_and_resuming_only_in_limits(rig, open_windows):
-    window, safeguards = open_windows(rig).main, rig.account.safeguards
+    window, policy_store = open_windows(rig).main, rig.account.policy_store
     await press(window, "Pause trading")
     await press(window, "Resume in Limits")
-    assert safeguards.policy.paused
+    assert policy_store.policy.paused
     await press(window.pages["limits"], "Pause trading")
-    await eventually(lambda: not safeguards.policy.paused)
+    await eventually(lambda: not policy_store.policy.paused)
 
 
 async def test_a_change_that_is_not_stored_is_not_shown(fresh, personal, open_windows, monkeypatch):
@@ -83,7 +83,7 @@ async def test_a_change_that_is_not_stored_is_not_shown(fresh, personal, open_wi
 async def test_a_cap_that_is_still_in_the_keyring_is_not_saved_over(
     fresh, personal, open_windows, restart_at_keyring_prompt
 ):
-    await personal.safeguards.change(max_daily_value=50_000)
+    await personal.policy_store.change(max_daily_value=50_000)
     answer_prompt = await restart_at_keyring_prompt()
     window = open_windows(fresh, "limits").main
     await fill(window, "Cap on one order", "5000", enter=True)
@@ -91,7 +91,7 @@ async def test_a_cap_that_is_still_in_the_keyring_is_not_saved_over(
     answer_prompt()
     await see(window, "Saved.")
 
-    policy = fresh.core.profiles.accounts["personal"].safeguards.policy
+    policy = fresh.core.profiles.accounts["personal"].policy_store.policy
     assert (policy.max_order_value, policy.max_daily_value) == (5000, 50_000)
     assert (await find(window, "Cap on one day")).text() == "₹50,000"
 
@@ -101,17 +101,17 @@ async def test_each_profile_has_its_own(fresh, personal, open_windows):
     await fill(window, "Cap on one order", "5")
     await pick(window, "Profile", "practice")
     await press(window, "In the client, where it can ask")
-    safeguards = fresh.core.profiles.accounts["practice"].safeguards
-    await eventually(lambda: safeguards.policy.approval == "client")
+    policy_store = fresh.core.profiles.accounts["practice"].policy_store
+    await eventually(lambda: policy_store.policy.approval == "client")
     assert (await find(window, "Cap on one order")).text() == ""
-    assert personal.safeguards.policy.approval == "desktop"
+    assert personal.policy_store.policy.approval == "desktop"
 
 
 async def test_a_hold_off_shows_and_can_be_ended(rig, open_windows):
-    window, hold_offs = open_windows(rig, "limits").main, rig.core.trading.hold_offs
+    window, cooldown = open_windows(rig, "limits").main, rig.core.trading.cooldown
     for _ in range(5):
-        hold_offs.count_decline("default", "Claude")
+        cooldown.count_decline("default", "Claude")
     await see(window, "until 10:35 IST")
     await press(window, "End the hold")
     await eventually(lambda: "10:35" not in text_of(window))
-    assert hold_offs.until("default") is None
+    assert cooldown.until("default") is None

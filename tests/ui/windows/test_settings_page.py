@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtGui import QGuiApplication
 
+from kite_desktop.accounts.settings import Settings
 from kite_desktop.broker.route import Route
-from kite_desktop.settings import Settings
 from tests.support.logging_in import add_profile
 from tests.support.waiting import eventually
 from tests.support.windows import fill, find, names, press, see

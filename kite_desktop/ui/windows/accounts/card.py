@@ -3,16 +3,16 @@
 from collections.abc import Callable
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.settings import PRACTICE
 from kite_desktop.catalog.catalog import Catalog
 from kite_desktop.core import Core
 from kite_desktop.finance.rupees import grouped
-from kite_desktop.settings import PRACTICE
 from kite_desktop.ui.widgets import STRETCH, column, label, row
 from kite_desktop.ui.windows.accounts.login_panel import LoginPanel, logs_itself_in
 from kite_desktop.ui.windows.accounts.trial_order import TrialOrder
 from kite_desktop.ui.windows.controls import action, beside, restyle, section
+from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import View
 
 
 class AccountCard(View):
@@ -108,7 +108,7 @@ def describe_login(profile: str, account: Account | None) -> str:
 
 
 def _restriction(account: Account) -> str:
-    policy = account.safeguards.policy
+    policy = account.policy_store.policy
     return "Read-only" if policy.read_only else "Paused" if policy.paused else ""
 
 

@@ -4,8 +4,8 @@ from kite_desktop.accounts.account import Account
 from kite_desktop.core import Core
 from kite_desktop.ui.widgets import column, label
 from kite_desktop.ui.windows.controls import action, beside, section
+from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import View
 
 _LOCKED = (
     "Your computer's keyring is locked, so your saved keys, logins and limits can't be read. "

@@ -5,17 +5,17 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from kite_desktop.accounts.account import Account
-from kite_desktop.accounts.loopback import PortTaken
+from kite_desktop.accounts.callback_server import PortTaken
 from kite_desktop.accounts.session import KeysNeeded
+from kite_desktop.accounts.settings import PRACTICE
+from kite_desktop.base.errors import UserError
 from kite_desktop.core import Core
-from kite_desktop.errors import UserError
-from kite_desktop.settings import PRACTICE
 from kite_desktop.ui.widgets import STRETCH, column, row
 from kite_desktop.ui.windows.accounts.keys_form import KeysForm
 from kite_desktop.ui.windows.controls import action, copy, group, rule
+from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.settings.port_form import PortForm
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import View
 from kite_desktop.ui.windows.wording import SAVING
 
 _IN_BROWSER = "Finish logging in on Kite's page in your browser."
@@ -70,7 +70,7 @@ class LoginPanel(View):
         self._port.hide()
         try:
             if link := await self.core.logins.begin(account):
-                if in_browser and await self.core.desk.open_url(link.url):
+                if in_browser and await self.core.frontend.open_url(link.url):
                     self._status.say(_IN_BROWSER)
                 else:
                     copy(link.url)

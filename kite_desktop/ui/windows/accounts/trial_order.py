@@ -4,19 +4,19 @@ import asyncio
 from functools import partial
 from typing import Any
 
+from kite_desktop.accounts.settings import PRACTICE
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.executables import kite_command
 from kite_desktop.core import Core
 from kite_desktop.desktop.machine import HOME_VARIABLE
-from kite_desktop.errors import UserError
 from kite_desktop.finance.rupees import price
-from kite_desktop.link.client import ClientError, McpClient
-from kite_desktop.programs import kite_command
-from kite_desktop.settings import PRACTICE
-from kite_desktop.trading.entry import Entry
+from kite_desktop.link.mcp_client import ClientError, McpClient
+from kite_desktop.trading.journal.entry import Entry
 from kite_desktop.ui.widgets import column, label
+from kite_desktop.ui.windows.connection_check import converse
 from kite_desktop.ui.windows.controls import action, beside, section
-from kite_desktop.ui.windows.conversation import converse
+from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import View
 
 _SHARE = "INFY"
 
@@ -59,7 +59,7 @@ class TrialOrder(View):
         await account.unlock()
         if not await account.current_login():
             raise UserError("The practice account is logged out. Choose Log in first.")
-        if account.safeguards.policy.read_only:
+        if account.policy_store.policy.read_only:
             raise UserError("The practice account is read-only. You can change that under Limits.")
         command = [*kite_command(), "--profile", PRACTICE, "mcp"]
         talk = partial(self._propose, asyncio.get_running_loop())

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from kite_desktop.trading.entry import Entry
-from kite_desktop.trading.review import Line, Section
+from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.trading.review.review import Line, Section
 from kite_desktop.ui import review_view
 from kite_desktop.ui.widgets import STRETCH, column, label, panel
 from kite_desktop.ui.windows import wording

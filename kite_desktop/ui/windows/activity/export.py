@@ -6,9 +6,9 @@ import io
 import re
 from pathlib import Path
 
-from kite_desktop.errors import UserError
-from kite_desktop.files import write_atomically
-from kite_desktop.trading.journal import Filter, Journal, Line
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.files import write_atomically
+from kite_desktop.trading.journal.store import Filter, Journal, Line
 from kite_desktop.ui.windows import wording
 
 _BATCH = 500  # orders are journalled in the same queue, so no read may be long

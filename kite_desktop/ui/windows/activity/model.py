@@ -7,8 +7,8 @@ from dataclasses import replace
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from kite_desktop.trading.entry import Entry
-from kite_desktop.trading.journal import Filter, Journal, Line
+from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.trading.journal.store import Filter, Journal, Line
 from kite_desktop.ui import theme
 from kite_desktop.ui.windows.wording import STATUSES
 

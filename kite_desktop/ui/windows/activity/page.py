@@ -7,18 +7,18 @@ from PySide6.QtCore import QModelIndex, QStandardPaths, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QHeaderView, QSplitter, QTableView, QWidget
 
+from kite_desktop.base.text import counted
 from kite_desktop.core import Core
 from kite_desktop.finance.rupees import grouped
-from kite_desktop.text import counted
-from kite_desktop.trading.entry import Entry
-from kite_desktop.trading.journal import Filter
+from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.trading.journal.store import Filter
 from kite_desktop.ui.widgets import column, label, panel, row, scrolling
 from kite_desktop.ui.windows.activity.entry_view import entry_view
 from kite_desktop.ui.windows.activity.export import export
 from kite_desktop.ui.windows.activity.model import PROPOSAL, ActivityModel
 from kite_desktop.ui.windows.controls import Picker, action, beside, field
+from kite_desktop.ui.windows.page import MARGINS, Page, heading
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import MARGINS, Page, heading
 
 _ALL_PROFILES = "All profiles"
 _STATUSES = {
@@ -88,7 +88,7 @@ class ActivityPage(Page):
 
     def refresh(self) -> None:
         self._profile.offer([_ALL_PROFILES, *self.core.profiles.names], _ALL_PROFILES)
-        count = len(self.core.trading.follower.unsettled())
+        count = len(self.core.trading.journal.unsettled())
         self._doubts.setText(f"{counted(count, 'proposal')} may or may not have gone through.")
         self._notice.setVisible(count > 0)
 
@@ -177,7 +177,7 @@ class ActivityPage(Page):
         self._details.show()
 
     def _show_unsettled(self) -> None:
-        entry = self.core.trading.follower.unsettled()[-1]
+        entry = self.core.trading.journal.unsettled()[-1]
         self._select(entry)
         self._show_entry(entry)
         self._details.setFocus()

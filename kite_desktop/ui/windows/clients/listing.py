@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit
 from kite_desktop.core import Core
 from kite_desktop.desktop import clients
 from kite_desktop.ui.widgets import column, label
-from kite_desktop.ui.windows.clients.row import ClientRow, Standing
+from kite_desktop.ui.windows.clients.row import ClientRow, ClientStatus
 from kite_desktop.ui.windows.controls import (
     action,
     beside,
@@ -19,8 +19,8 @@ from kite_desktop.ui.windows.controls import (
     section,
     tab_in_reading_order,
 )
+from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import View
 
 _SNIPPET_LINES = 12
 
@@ -85,6 +85,6 @@ class ClientList(View):
         )
 
 
-def _survey() -> list[Standing]:
-    standings = map(Standing.read, clients.known_clients())
+def _survey() -> list[ClientStatus]:
+    standings = map(ClientStatus.read, clients.known_clients())
     return sorted(standings, key=lambda standing: not standing.is_installed)

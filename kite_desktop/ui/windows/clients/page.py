@@ -2,7 +2,7 @@
 
 from kite_desktop.core import Core
 from kite_desktop.ui.windows.clients.listing import ClientList
-from kite_desktop.ui.windows.view import ProfilePage
+from kite_desktop.ui.windows.page import ProfilePage
 
 
 class ClientsPage(ProfilePage):

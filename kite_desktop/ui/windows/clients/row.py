@@ -7,19 +7,19 @@ from typing import Self
 
 from PySide6.QtWidgets import QWidget
 
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.text import counted, plain
 from kite_desktop.desktop import clients
 from kite_desktop.desktop.clients import Client, Entry
-from kite_desktop.errors import UserError
-from kite_desktop.link.client import McpClient
-from kite_desktop.text import counted, plain
+from kite_desktop.link.mcp_client import McpClient
 from kite_desktop.ui.widgets import column, label
+from kite_desktop.ui.windows.connection_check import converse
 from kite_desktop.ui.windows.controls import action, beside, restyle, tab_in_reading_order
-from kite_desktop.ui.windows.conversation import converse
 from kite_desktop.ui.windows.status_line import StatusLine, discard
 
 
 @dataclass(frozen=True)
-class Standing:
+class ClientStatus:
     client: Client
     is_installed: bool
     entries: tuple[Entry, ...] = ()
@@ -38,11 +38,11 @@ class Standing:
 
 
 class ClientRow(QWidget):
-    def __init__(self, standing: Standing) -> None:
+    def __init__(self, standing: ClientStatus) -> None:
         super().__init__()
         self.client = client = standing.client
         self.status = StatusLine()
-        self._standing = Standing(client, False)
+        self._standing = ClientStatus(client, False)
         self._profile, self._read_only = "", False
         self._state = label()
         self._state.setMinimumWidth(1)
@@ -58,7 +58,7 @@ class ClientRow(QWidget):
         self._profile, self._read_only = profile, read_only
         self._offer_connecting()
 
-    def show_standing(self, standing: Standing) -> None:
+    def show_standing(self, standing: ClientStatus) -> None:
         before, self._standing = self._standing, standing
         absence = "Not connected" if standing.is_installed else "Not found on this computer"
         self._state.setText(plain(standing.fault, 1000) or absence)
@@ -102,7 +102,7 @@ class ClientRow(QWidget):
         return f"{self._restart_advice} Then ask it: “What do I hold in Kite?”"
 
     async def _read_again(self) -> None:
-        self.show_standing(await asyncio.to_thread(Standing.read, self.client))
+        self.show_standing(await asyncio.to_thread(ClientStatus.read, self.client))
 
     @property
     def _restart_advice(self) -> str:

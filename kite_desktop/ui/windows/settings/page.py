@@ -4,9 +4,9 @@ from functools import partial
 
 from kite_desktop import __version__
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.errors import UserError
 from kite_desktop.core import Core
-from kite_desktop.errors import UserError
-from kite_desktop.logs import LOG_FILE
+from kite_desktop.core.logs import LOG_FILE
 from kite_desktop.ui.widgets import column, label
 from kite_desktop.ui.windows.accounts.keyring_notice import KeyringNotice
 from kite_desktop.ui.windows.controls import (
@@ -18,12 +18,12 @@ from kite_desktop.ui.windows.controls import (
     section,
     tab_in_reading_order,
 )
+from kite_desktop.ui.windows.page import Page, heading
 from kite_desktop.ui.windows.settings.port_form import PortForm
 from kite_desktop.ui.windows.settings.route_form import RouteForm
 from kite_desktop.ui.windows.settings.saving import save_setting
 from kite_desktop.ui.windows.settings.start_at_login import StartAtLogin
 from kite_desktop.ui.windows.status_line import StatusLine, discard
-from kite_desktop.ui.windows.view import Page, heading
 from kite_desktop.ui.windows.wording import NOT_AFFILIATED
 
 
@@ -92,5 +92,5 @@ class SettingsPage(Page):
         self._opening.run(self._show_folder)
 
     async def _show_folder(self) -> None:
-        if not await self.core.desk.open_url(self.core.folder.as_uri()):
+        if not await self.core.frontend.open_url(self.core.folder.as_uri()):
             raise UserError("No program would open it. Copy the folder's name instead.")

@@ -2,14 +2,14 @@
 
 import re
 
-from kite_desktop.accounts.loopback import PortTaken, bind
+from kite_desktop.accounts.callback_server import PortTaken, bind
+from kite_desktop.base.errors import InvalidInput
 from kite_desktop.core import Core
-from kite_desktop.errors import InvalidInput
 from kite_desktop.ui.widgets import STRETCH, column, label
 from kite_desktop.ui.windows.controls import Copyable, action, field, labelled
+from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.settings.saving import save_setting
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import View
 
 
 class PortForm(View):

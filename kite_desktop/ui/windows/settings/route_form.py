@@ -5,9 +5,9 @@ from urllib.parse import quote, unquote, urlsplit
 from pydantic import ValidationError
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.route import Route
 from kite_desktop.core import Core
-from kite_desktop.errors import InvalidInput
 from kite_desktop.ui.widgets import STRETCH, column, label, row
 from kite_desktop.ui.windows.controls import (
     action,
@@ -18,8 +18,8 @@ from kite_desktop.ui.windows.controls import (
     radio,
     section,
 )
+from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import View
 from kite_desktop.ui.windows.wording import SAVING
 
 _WITHOUT_ONE = (

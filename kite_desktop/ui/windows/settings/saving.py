@@ -2,8 +2,8 @@
 
 import asyncio
 
-from kite_desktop.errors import UserError
-from kite_desktop.settings import Settings
+from kite_desktop.accounts.settings import Settings
+from kite_desktop.base.errors import UserError
 
 
 async def save_setting(settings: Settings, name: str, value: object) -> None:

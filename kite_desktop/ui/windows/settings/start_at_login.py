@@ -2,13 +2,13 @@
 
 import asyncio
 
+from kite_desktop.base.errors import UserError
 from kite_desktop.core import Core
 from kite_desktop.desktop.autostart import system_autostart
-from kite_desktop.errors import UserError
 from kite_desktop.ui.widgets import column
 from kite_desktop.ui.windows.controls import check_box, explained
+from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import View
 
 
 class StartAtLogin(View):

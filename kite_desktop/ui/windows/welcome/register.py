@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
-from kite_desktop.errors import UserError
+from kite_desktop.base.errors import UserError
 from kite_desktop.ui.widgets import STRETCH, Part, column, label, row
 from kite_desktop.ui.windows.controls import Copyable, action, rule, section
 from kite_desktop.ui.windows.welcome.step import Setup, Step
@@ -41,7 +41,7 @@ class Register(Step):
         self.status.run(self._browse, self._open)
 
     async def _browse(self) -> None:
-        if not await self.core.desk.open_url(f"https://{_CONSOLE}"):
+        if not await self.core.frontend.open_url(f"https://{_CONSOLE}"):
             raise UserError(f"No browser would open. Go to {_CONSOLE} in yours.")
 
 

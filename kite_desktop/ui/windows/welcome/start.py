@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from kite_desktop.ui.widgets import STRETCH, column, label, row
 from kite_desktop.ui.windows.controls import action, section
+from kite_desktop.ui.windows.page import scrolling_column
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import scrolling_column
 from kite_desktop.ui.windows.wording import NOT_AFFILIATED
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from kite_desktop.accounts.account import Account
 from kite_desktop.core import Core
 from kite_desktop.ui.widgets import STRETCH, Part, column
+from kite_desktop.ui.windows.page import View, heading, scrolling_column
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.view import View, heading, scrolling_column
 
 
 @dataclass

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
+from kite_desktop.accounts.settings import PRACTICE
 from kite_desktop.core import Core
-from kite_desktop.settings import PRACTICE
 from kite_desktop.ui.widgets import STRETCH, column, label, panel, row
+from kite_desktop.ui.windows.base_window import Window
 from kite_desktop.ui.windows.controls import action, group, restyle
+from kite_desktop.ui.windows.page import MARGINS
 from kite_desktop.ui.windows.settings.saving import save_setting
-from kite_desktop.ui.windows.view import MARGINS
 from kite_desktop.ui.windows.welcome.address import Address
 from kite_desktop.ui.windows.welcome.connect import Connect
 from kite_desktop.ui.windows.welcome.keys import Keys
@@ -18,7 +19,6 @@ from kite_desktop.ui.windows.welcome.login import LogIn
 from kite_desktop.ui.windows.welcome.register import Register
 from kite_desktop.ui.windows.welcome.start import Start
 from kite_desktop.ui.windows.welcome.step import Setup, Step
-from kite_desktop.ui.windows.window import Window
 
 _STEPS: tuple[type[Step], ...] = (Register, Keys, Address, LogIn, Connect)
 

@@ -1,0 +1,131 @@
+"""The app's small web server: Kite's redirect lands here, and hand-over pages start here."""
+
+import asyncio
+import secrets
+import socket
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import datetime, timedelta
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import Route
+
+from kite_desktop.accounts.browser_pages import Page
+from kite_desktop.accounts.settings import Settings
+from kite_desktop.base.clock import Clock
+from kite_desktop.base.errors import UserError
+from kite_desktop.base.tasks import Tasks
+
+_STAYS_OPEN = timedelta(minutes=30)
+_SINGLE_USE_LIFE = timedelta(minutes=2)
+
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "origin",  # a callback's address holds a request token
+}
+_LINK_USED = Page(
+    "neutral",
+    "This link works only once",
+    ("That keeps an order from being placed twice. See Kite's order book for what went in.",),
+)
+
+
+class PortTaken(UserError):
+    pass
+
+
+class CallbackServer:
+    """Listens only for a while after it is needed, so that the port is free the rest of the day."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        clock: Clock,
+        on_callback: Callable[[Mapping[str, str]], Awaitable[Page]],
+    ) -> None:
+        self._settings = settings
+        self._clock = clock
+        self._on_callback = on_callback
+        self._single_use: dict[str, tuple[Page, datetime]] = {}
+        self._open_until: dict[int, datetime] = {}  # by port, which the person can change
+        self._tasks = Tasks()
+
+    @property
+    def redirect_url(self) -> str:
+        return f"{self._origin}/callback"
+
+    @property
+    def is_listening(self) -> bool:
+        return self._settings.callback_port in self._open_until
+
+    def listen(self) -> None:
+        """Raises PortTaken."""
+        port = self._settings.callback_port
+        if not self.is_listening:
+            self._tasks.start(self._serve(port, bind(port)))
+        self._open_until[port] = self._clock.now() + _STAYS_OPEN
+
+    def publish_once(self, page: Page) -> str:
+        """An unguessable address that shows `page` a single time. Raises PortTaken."""
+        self.listen()
+        token = secrets.token_urlsafe(24)
+        self._single_use[token] = (page, self._clock.now() + _SINGLE_USE_LIFE)
+        return f"{self._origin}/once/{token}"
+
+    async def close(self) -> None:
+        await self._tasks.cancel()
+
+    @property
+    def _origin(self) -> str:
+        return f"http://127.0.0.1:{self._settings.callback_port}"
+
+    async def _serve(self, port: int, listener: socket.socket) -> None:
+        app = Starlette(
+            routes=[Route("/callback", self._callback), Route("/once/{token}", self._once)],
+            middleware=[Middleware(TrustedHostMiddleware, ["127.0.0.1", "localhost"])],
+        )
+        config = uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False)
+        config.load()
+        # Not `serve`, which takes over the signal handlers and wakes ten times a second.
+        server = uvicorn.Server(config)
+        server.lifespan = config.lifespan_class(config)
+        await server.startup([listener])
+        try:
+            while self._clock.now() < self._open_until[port]:
+                await self._clock.sleep_until(self._open_until[port])
+        finally:
+            del self._open_until[port]
+            for each in server.servers:
+                each.close()
+            for connection in list(server.server_state.connections):
+                connection.shutdown()
+            await asyncio.sleep(0)  # lets the connections close
+
+    async def _callback(self, request: Request) -> HTMLResponse:
+        return _respond(await self._on_callback(request.query_params))
+
+    async def _once(self, request: Request) -> HTMLResponse:
+        now = self._clock.now()
+        page, expires_at = self._single_use.pop(request.path_params["token"], (_LINK_USED, now))
+        return _respond(page if now < expires_at else _LINK_USED)
+
+
+def bind(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError:
+        raise PortTaken(
+            f"Another program is using port {port}, where Kite sends the login. Close it, or "
+            "choose another port in Kite Desktop and put the new redirect URL in your Kite app."
+        ) from None
+
+
+def _respond(page: Page) -> HTMLResponse:
+    return HTMLResponse(page.render(), 400 if page.tone == "bad" else 200, _HEADERS)

@@ -1,0 +1,1 @@
+"""Kite's rows as frozen values, parsed once."""

@@ -1,0 +1,29 @@
+"""Looking up an instrument, also when the catalog is old or missing."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from kite_desktop.catalog.index import Index
+from kite_desktop.catalog.instrument import TRADED_IN_UNITS, Instrument
+
+
+@dataclass(frozen=True)
+class InstrumentLookup:
+    index: Index | None
+    is_current: bool
+    today: date
+
+    def find(self, exchange: str, tradingsymbol: str) -> Instrument | None:
+        """Never an expired contract: its token may belong to another by now."""
+        found = self.index.find(exchange, tradingsymbol) if self.index else None
+        return None if found and found.expiry and found.expiry < self.today else found
+
+    def isin(self, exchange: str, tradingsymbol: str) -> str | None:
+        found = self.find(exchange, tradingsymbol)
+        return found.isin if found else None
+
+    def multiplier(self, exchange: str, tradingsymbol: str) -> int | None:
+        if exchange in TRADED_IN_UNITS:
+            return 1
+        found = self.find(exchange, tradingsymbol)
+        return (found.multiplier or None) if found else None

@@ -1,0 +1,1 @@
+"""Finding an instrument from what a person typed."""

@@ -1,0 +1,1 @@
+"""Downloading the day's instrument list and indexing it, in a child process."""

@@ -1,0 +1,1 @@
+"""Past trades, which Kite forgets each night."""

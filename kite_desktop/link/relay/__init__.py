@@ -1,0 +1,1 @@
+"""`kite mcp`: the stdio end of a client's connection to the tray."""

@@ -1,0 +1,1 @@
+"""What an account holds, what protects it, and what it has made."""

@@ -1,0 +1,1 @@
+"""What the practice account owns and owes."""

@@ -1,0 +1,1 @@
+"""The practice account's API and web pages."""

@@ -1,0 +1,1 @@
+"""The made-up market: its instruments and their prices."""

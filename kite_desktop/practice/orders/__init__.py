@@ -1,0 +1,1 @@
+"""Orders, GTTs and alerts: the broker's checks and the exchange's matching."""

@@ -1,1 +1,0 @@
-"""The arguments and result envelopes of the `market` tool's modes."""

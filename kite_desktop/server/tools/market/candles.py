@@ -1,0 +1,77 @@
+"""Historical candles."""
+
+from datetime import date, datetime, time
+from typing import Annotated, Any
+
+from pydantic import Field, PlainValidator, WithJsonSchema
+
+from kite_desktop.arguments.types import LOWER, Arguments, Symbol, Token
+from kite_desktop.base.clock import IST
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.broker.candles import Interval, fetch_candles
+from kite_desktop.server.call import Call
+from kite_desktop.server.tools.market.instruments import listed
+
+_EARLIEST_YEAR, _LATEST_YEAR = 1990, 2200
+_END_OF_DAY = time(23, 59, 59)
+
+
+def _moment(value: Any, bare_date_means: time) -> datetime:
+    try:
+        text = value.strip()
+        if len(text) <= len("YYYY-MM-DD"):
+            moment = datetime.combine(date.fromisoformat(text), bare_date_means)
+        else:
+            moment = datetime.fromisoformat(text)
+    except (AttributeError, ValueError):
+        raise ValueError("must be YYYY-MM-DD or YYYY-MM-DD HH:MM:SS") from None
+    if not _EARLIEST_YEAR <= moment.year <= _LATEST_YEAR:
+        raise ValueError(f"must be in the years {_EARLIEST_YEAR} to {_LATEST_YEAR}")
+    return moment.replace(tzinfo=moment.tzinfo or IST).astimezone(IST)
+
+
+_AS_TEXT = WithJsonSchema({"type": "string"})
+Start = Annotated[datetime, PlainValidator(lambda it: _moment(it, time(0))), _AS_TEXT]
+End = Annotated[datetime, PlainValidator(lambda it: _moment(it, _END_OF_DAY)), _AS_TEXT]
+
+
+class Span(Arguments):
+    id: Symbol | None = Field(None, description="Such as NSE:INFY")
+    instrument_token: Token | None = None
+    interval: Annotated[Interval, LOWER]
+    from_date: Start = Field(description="IST, as YYYY-MM-DD or YYYY-MM-DD HH:MM:SS")
+    to_date: End
+
+
+class Range(Span):
+    continuous: bool = Field(False, description="Join a future's expiries; day candles only")
+    oi: bool = False
+
+
+async def envelope(call: Call, arguments: Range) -> dict[str, Any]:
+    if arguments.from_date > arguments.to_date:
+        raise InvalidInput("Invalid arguments: from_date: must not be after to_date.")
+    token = arguments.instrument_token
+    if arguments.id:
+        found = (await listed(call, arguments.id)).instrument_token
+        if token not in (None, found):
+            raise InvalidInput(
+                f"Invalid arguments: instrument_token: {arguments.id} has the token {found}."
+            )
+        token = found
+    if not token:
+        raise InvalidInput(
+            "Invalid arguments: give an id, such as NSE:INFY, or an instrument_token."
+        )
+    # Days still to come hold no candles, so they neither cost requests nor count towards the limit.
+    tonight = datetime.combine(call.account.clock.today(), _END_OF_DAY, IST)
+    data = await fetch_candles(
+        call.kite,
+        token,
+        arguments.interval,
+        arguments.from_date,
+        min(arguments.to_date, tonight),
+        continuous=arguments.continuous,
+        oi=arguments.oi,
+    )
+    return {"data": data, "meta": {"timezone": "Asia/Kolkata"}}

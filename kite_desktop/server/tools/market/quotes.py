@@ -1,0 +1,53 @@
+"""Quotes, with every miss named."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kite_desktop.arguments.types import Arguments, Symbol
+from kite_desktop.broker.quotes import Detail
+from kite_desktop.catalog.index import Index
+from kite_desktop.server.call import Call
+from kite_desktop.server.tool import ErrorResult
+from kite_desktop.trading.proposals.validation import unprefixed
+
+EXAMPLE_IDS = "Ids such as NSE:INFY or NSE:NIFTY 50"
+
+_CATALOG_TIMEOUT = 3.0
+_MOST_SUGGESTIONS = 5
+_NO_TIMESTAMP = (
+    "Kite gives no timestamp here, and the time of receipt is not the time of the price. "
+    "Mode 'quote' has timestamp and last_trade_time."
+)
+
+
+class Instruments(Arguments):
+    instruments: Annotated[list[Symbol], Field(min_length=1, max_length=500)] = Field(
+        description=EXAMPLE_IDS
+    )
+
+
+def canonical_id(index: Index | None, text: str) -> str:
+    return (index.quote_id(text) if index else None) or ":".join(unprefixed(None, text))
+
+
+async def envelope(call: Call, instruments: list[str], detail: Detail) -> dict[str, Any]:
+    index = await call.account.catalog.ready(_CATALOG_TIMEOUT)
+    wanted = list(dict.fromkeys(canonical_id(index, each) for each in instruments))
+    data = await call.account.quotes.get(wanted, detail, call.client)
+    missing = [each for each in wanted if each not in data]
+    meta: dict[str, Any] = {
+        "requested_count": len(wanted),
+        "returned_count": len(data),
+        "missing_instruments": missing,
+        "partial": bool(missing and data),
+    }
+    if detail is not Detail.FULL:
+        meta |= {"as_of_available": False, "timestamp_note": _NO_TIMESTAMP}
+    if index and missing:
+        near = {each: index.near_matches(each) for each in missing[:_MOST_SUGGESTIONS]}
+        meta["suggestions"] = {each: ids for each, ids in near.items() if ids}
+    if not data:
+        error = "No instrument was found. Correct the exchange or symbols, or search for them."
+        raise ErrorResult({"data": {}, "meta": meta, "error": error})
+    return {"data": data, "meta": meta}

@@ -1,0 +1,57 @@
+"""Lists that are filtered and sorted whole, and only then cut into pages."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field, field_validator
+
+from kite_desktop.arguments.types import LOWER, Text
+from kite_desktop.broker.client import Row
+from kite_desktop.finance.rupees import rounded
+from kite_desktop.server.paging import Paged
+
+_SEARCHED = ("id", "product", "side", "order_type", "status", "order_id", "tag")
+
+
+class Table(Paged):
+    columns: ClassVar[tuple[str, ...]]  # those that it can be sorted by
+
+    sort: Annotated[Text, LOWER] | None = Field(None, description="Column, such as -pnl")
+    filter: Text | None = None
+
+    @field_validator("sort")
+    @classmethod
+    def _is_a_column(cls, sort: str) -> str:
+        if sort.removeprefix("-") not in cls.columns:
+            raise ValueError(f"must be one of {', '.join(cls.columns)}; a leading - descends")
+        return sort
+
+    def page(self, rows: Sequence[Row], usual_sort: str | None) -> dict[str, Any]:
+        if words := (self.filter or "").casefold().split():
+            rows = [row for row in rows if _has_all(row, words)]
+        if sort := self.sort or usual_sort:
+            rows = ordered(rows, sort)
+        data = rows[self.start : self.start + self.limit]
+        return {"data": data, "pagination": self.pagination(len(rows), len(data)), "sort": sort}
+
+
+def ordered(rows: Sequence[Row], sort: str) -> list[Row]:
+    """Rows that lack the figure go last, in either direction."""
+    column = sort.removeprefix("-")
+    known = [row for row in rows if row[column] is not None]
+    known.sort(key=lambda row: row[column], reverse=sort != column)
+    return known + [row for row in rows if row[column] is None]
+
+
+def price(row: Row, field: str) -> float | None:
+    """Kite writes 0 for a price that it doesn't have."""
+    return row.get(field) or None
+
+
+def change_percent(start: float | None, end: float | None) -> float | None:
+    return rounded(100 * (end / start - 1)) if start and end else None
+
+
+def _has_all(row: Row, words: list[str]) -> bool:
+    text = " ".join(str(row.get(field) or "") for field in _SEARCHED).casefold()
+    return all(word in text for word in words)

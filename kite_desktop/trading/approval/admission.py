@@ -1,0 +1,29 @@
+"""Whether a proposal may join those that are waiting."""
+
+from kite_desktop.base import advice
+from kite_desktop.trading.approval.approval import Approval
+from kite_desktop.trading.errors import ApprovalFailed
+
+MOST_PENDING_FOR_A_PROFILE = 8
+MOST_PENDING = 1024
+
+
+def refuse_repeat(approval: Approval, others: list[Approval]) -> None:
+    """A repeat replaces an unanswered form, though, since a client may have lost that."""
+    for other in others:
+        if other.entry.fingerprint != approval.entry.fingerprint:
+            continue
+        if other.is_pending and other.entry.decided_in == "client":
+            other.withdraw("The same request was made again.")
+            continue
+        reason = advice.ALREADY_WAITING if other.is_pending else advice.ALREADY_SENDING
+        raise ApprovalFailed("already_pending", reason.format(other.id))
+
+
+def check_room(approval: Approval, pending: list[Approval]) -> None:
+    if not approval.proposal.moves_money:
+        return  # nobody will be asked
+    waiting = [other for other in pending if other.proposal.moves_money]
+    own = sum(other.account is approval.account for other in waiting)
+    if own >= MOST_PENDING_FOR_A_PROFILE or len(waiting) >= MOST_PENDING:
+        raise ApprovalFailed("busy", f"Too many approvals are waiting. {advice.ANSWER_FIRST}")

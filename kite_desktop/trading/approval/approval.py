@@ -1,0 +1,212 @@
+"""One proposal on its way through the gate, and the interface of whoever is asked about it."""
+
+import asyncio
+import itertools
+from collections.abc import Coroutine, Hashable
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any, Literal, Protocol, TypeVar
+
+from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.credentials import Login
+from kite_desktop.base.errors import InvalidInput, UserError
+from kite_desktop.base.signals import Signal
+from kite_desktop.trading.errors import ApprovalFailed
+from kite_desktop.trading.journal.entry import DECISION_BY_CODE, Attempt, Entry
+from kite_desktop.trading.journal.store import Journal
+from kite_desktop.trading.proposals.base import Proposal
+from kite_desktop.trading.review.review import Review
+from kite_desktop.trading.risk import limits
+from kite_desktop.trading.risk.assessment import Assessment
+
+T = TypeVar("T")
+
+DEADLINE = 120
+_LONGEST_HEARTBEAT = timedelta(seconds=15)
+_BY_BROWSER = "You have no static IP, so approving opens Kite's own page, where you finish this."
+_MAY_BECOME = {"sending": ("unsent",), "handed_over": ("unsent", "refused")}
+
+_numbers = itertools.count(1)
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str
+    connection: Hashable
+    is_self_reported: bool = True  # False only for the app's own menus
+
+
+@dataclass(frozen=True)
+class Consent:
+    typed: str | None = None
+
+
+class Approver(Protocol):
+    @property
+    def channel(self) -> Literal["dialog", "client"]: ...
+
+    async def ask(self, approval: "Approval") -> Consent:
+        """Raise ApprovalFailed for anything but a yes. Being cancelled withdraws the question."""
+
+
+class Approval:
+    def __init__(
+        self, id: str, account: Account, login: Login, proposal: Proposal, caller: Caller
+    ) -> None:
+        self.id = id
+        self.account = account
+        self.login = login
+        self.proposal = proposal
+        self.caller = caller
+        self.assessment = Assessment(account, proposal)
+        self.by_browser = not account.route.static_ip and all(
+            action.operation.endswith("_order") for action in proposal.actions
+        )
+        self.cautions: list[str] = [_BY_BROWSER] if self.by_browser else []
+        self.is_repeat = False
+        self.approver: Approver | None = None
+        self.arrival = next(_numbers)
+        self.turn = 0  # its place among all that were let through; 0 until it is
+        self.counted = Decimal(0)  # against the daily cap
+        self.changed: Signal[[]] = self.assessment.changed
+        self.finished = asyncio.Event()
+
+        self._clock = account.clock
+        now = self._heartbeat = self._clock.now()
+        self.expires_at = now + timedelta(seconds=DEADLINE)
+        self._expires_at_monotonic = self._clock.monotonic() + DEADLINE
+        self._halt: ApprovalFailed | None = None
+        self._waits: set[asyncio.Task[Any]] = set()
+        self.entry = Entry(
+            id=id,
+            profile=account.name,
+            user_id=login.user_id,
+            client=caller.name,
+            created_at=now,
+            fingerprint=proposal.fingerprint,
+            shown=self.review(),
+            attempts=[
+                Attempt(operation=it.operation, headline=it.review().headline, write=it.write)
+                for it in proposal.actions
+            ],
+            is_basket=proposal.actions != (proposal,),
+        )
+
+    def review(self) -> Review:
+        """What to show now. Only its context and warnings change, and `changed` says when."""
+        review = self.assessment.review()
+        return replace(review, warnings=(*self.cautions, *review.warnings))
+
+    @property
+    def must_type(self) -> tuple[str, int] | None:
+        """What the person has to type, by name and value. Final once the assessment is settled."""
+        policy, exposure = self.account.policy_store.policy, self.assessment.exposure
+        if not self.proposal.orders:
+            return None
+        is_needed = self.is_repeat or limits.needs_typing(policy, self.proposal, exposure)
+        return self.proposal.confirmation if is_needed else None
+
+    def is_confirmed_by(self, typed: str | None) -> bool:
+        wanted = self.must_type
+        return not wanted or (typed or "").replace(",", "").strip() == str(wanted[1])
+
+    @property
+    def is_pending(self) -> bool:
+        return self.entry.decision == "pending" and not self._halt
+
+    @property
+    def seconds_left(self) -> float:
+        # The wall clock counts a sleep, and the monotonic one can't be set back.
+        by_wall = (self.expires_at - self._clock.now()).total_seconds()
+        return min(by_wall, self._expires_at_monotonic - self._clock.monotonic())
+
+    def decide(self, decision: Literal["approved", "not_needed"]) -> None:
+        self.check()
+        self.entry.shown = self.review()
+        self.entry.decision, self.entry.decided_at = decision, self._clock.now()
+        self.turn, self._heartbeat = next(_numbers), self._clock.now()
+
+    def fail(self, error: UserError) -> None:
+        """Record why nothing was sent."""
+        entry = self.entry
+        if entry.was_sent:
+            return  # the attempts say what happened, and "nothing was sent" would be a lie
+        is_ours = isinstance(error, ApprovalFailed | InvalidInput)
+        entry.failure = str(error) if is_ours else f"{error} Nothing was sent."
+        if entry.decision == "pending":
+            ending = DECISION_BY_CODE.get(error.code) if isinstance(error, ApprovalFailed) else None
+            entry.decision, entry.decided_at = ending or "blocked", self._clock.now()
+            entry.shown = self.review()
+
+    def withdraw(self, reason: str) -> None:
+        """Take it back if nobody has decided yet. After that, it no longer needs its caller."""
+        if self.is_pending:
+            self.halt(ApprovalFailed("cancelled", reason))
+
+    def halt(self, error: ApprovalFailed) -> None:
+        """Whatever has not been sent never will be. A request in flight finishes."""
+        self._halt = self._halt or error
+        for wait in self._waits:
+            wait.cancel()
+
+    def check(self) -> None:
+        """Raise ApprovalFailed unless it may go on at this instant."""
+        self.halt_if_invalid()
+        if self._halt:
+            raise self._halt
+
+    async def keep_watch(self) -> None:
+        """Run this throughout: a long gap between two looks is taken for a sleep."""
+        while True:
+            await self._clock.sleep(1)
+            self.halt_if_invalid()
+
+    def halt_if_invalid(self) -> None:
+        """Halt it if it may not go on."""
+        now = self._clock.now()
+        silence, self._heartbeat = abs(now - self._heartbeat), now
+        try:
+            if self.account.session.login is not self.login:
+                raise ApprovalFailed("cancelled", "The Kite login ended.")
+            limits.check_open_for_trading(self.account.policy_store.policy, self.proposal)
+            if self.entry.decision == "pending":
+                if self.seconds_left <= 0:
+                    raise ApprovalFailed("timeout", "Nobody approved it within two minutes.")
+            elif silence > _LONGEST_HEARTBEAT:
+                raise ApprovalFailed("timeout", "The computer slept, or its clock was changed.")
+        except ApprovalFailed as error:
+            self.halt(error)
+
+    async def commit_to(
+        self, journal: Journal, attempts: list[Attempt], state: Literal["sending", "handed_over"]
+    ) -> None:
+        """Record durably that the attempts are about to leave. If this raises, they must not."""
+        self.check()
+        before = [(attempt.state, attempt.started_at) for attempt in attempts]
+        if any(was not in _MAY_BECOME[state] for was, _ in before):
+            raise RuntimeError("An approval allows one attempt")
+        for attempt in attempts:
+            attempt.state, attempt.started_at = state, self._clock.now()
+        try:
+            await journal.save(self.entry, durable=True)
+            self.check()
+        except UserError:
+            for attempt, was in zip(attempts, before, strict=True):
+                attempt.state, attempt.started_at = was
+            raise
+
+    async def unless_halted(self, work: Coroutine[Any, Any, T]) -> T:
+        """Await `work`, which is cancelled, raising ApprovalFailed, if this is halted."""
+        wait = asyncio.ensure_future(work)
+        self._waits.add(wait)
+        if self._halt:
+            wait.cancel()
+        try:
+            return await wait
+        except asyncio.CancelledError:
+            if self._halt:
+                raise self._halt from None
+            raise
+        finally:
+            self._waits.discard(wait)

@@ -1,0 +1,1 @@
+"""Sending what was approved, and following it to its end."""

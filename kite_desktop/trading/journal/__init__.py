@@ -1,0 +1,1 @@
+"""The record of every proposal and what became of it."""

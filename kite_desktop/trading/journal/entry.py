@@ -1,0 +1,223 @@
+"""The record of one proposal: who asked, what was shown, the decision, and each attempt.
+
+These models are the journal's stored format. Changing them needs a migration there.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel
+
+from kite_desktop.base.text import counted, plain
+from kite_desktop.broker.errors import is_refusal
+from kite_desktop.broker.models.order import ENDED
+from kite_desktop.broker.writes import Write
+from kite_desktop.finance.rupees import grouped, rupees
+from kite_desktop.trading.errors import ApprovalFailed, Code
+from kite_desktop.trading.review.review import Review
+
+AttemptState = Literal["unsent", "sending", "accepted", "refused", "unknown", "handed_over"]
+Decision = Literal[
+    "pending", "approved", "not_needed", "declined", "expired", "withdrawn", "blocked"
+]
+Status = Decision | AttemptState | Literal["filled", "cancelled", "rejected", "partial"]
+
+DECISION_BY_CODE: dict[Code, Decision] = {
+    "not_accepted": "declined",
+    "not_confirmed": "declined",
+    "timeout": "expired",
+    "cancelled": "withdrawn",
+}
+
+
+class Progress(BaseModel):
+    """An order as it was last seen in the order book."""
+
+    status: str | None = None
+    quantity: int | None = None
+    filled_quantity: int | None = None
+    average_price: float | None = None
+    status_message: str | None = None
+    is_live: bool = True
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
+        return cls(
+            status=plain(row["status"]) if row.get("status") else None,
+            quantity=row.get("quantity"),
+            filled_quantity=row.get("filled_quantity"),
+            average_price=row.get("average_price") or None,
+            status_message=plain(row["status_message"]) if row.get("status_message") else None,
+            is_live=row.get("status") not in ENDED,
+        )
+
+    def __str__(self) -> str:
+        return f"{self.status}, {self.fills}" if self.status else "accepted by Kite"
+
+    @property
+    def fills(self) -> str:
+        if self.filled_quantity is None or self.quantity is None:
+            return "fills unknown"
+        fills = f"{grouped(self.filled_quantity)} of {grouped(self.quantity)} filled"
+        if self.filled_quantity and self.average_price:
+            fills += f" at {rupees(self.average_price)}"
+        why = f" ({self.status_message.rstrip('.')})" if self.status_message else ""
+        return f"{fills}{why}"
+
+
+class Attempt(BaseModel):
+    """One request that the approval allows. It leaves `unsent` at most once."""
+
+    operation: str
+    headline: str
+    write: Write
+    state: AttemptState = "unsent"
+    started_at: AwareDatetime | None = None
+    known: list[str] = []  # ids that were there before, or are another attempt's
+    receipt: dict[str, Any] = {}
+    reason: str | None = None  # why it is unsent, refused or unknown
+    address_refusal: str | None = None  # Kite's words, kept if it then goes by Kite's own page
+    orders: dict[str, Progress] = {}
+    dismissed: bool = False
+
+    def accept(self, receipt: dict[str, Any]) -> None:
+        self.state, self.receipt, self.reason = "accepted", receipt, None
+        parts = [receipt, *receipt.get("children", ())]
+        self.orders = {part["order_id"]: Progress() for part in parts if "order_id" in part}
+
+    @property
+    def is_unsettled(self) -> bool:
+        is_doubtful = self.state in ("unknown", "handed_over") or self.has_doubtful_slices
+        return is_doubtful and not self.dismissed
+
+    @property
+    def exits_cover_order(self) -> bool:
+        is_second_leg = "/co/" in self.write.path and self.write.get("parent_order_id")
+        return self.operation == "cancel_order" and bool(is_second_leg)
+
+    @property
+    def filled_quantity(self) -> int:
+        return sum(progress.filled_quantity or 0 for progress in self.orders.values())
+
+    @property
+    def has_live_orders(self) -> bool:
+        return any(progress.is_live for progress in self.orders.values())
+
+    @property
+    def failed_slices(self) -> list[dict[str, Any]]:
+        return [child["error"] for child in self.receipt.get("children", ()) if "error" in child]
+
+    @property
+    def has_doubtful_slices(self) -> bool:
+        return not all(
+            isinstance(code := error.get("code"), int)
+            and is_refusal(code, str(error.get("error_type")), str(error.get("message")))
+            for error in self.failed_slices
+        )
+
+    @property
+    def status(self) -> Status:
+        if self.failed_slices:
+            return "unknown" if self.has_doubtful_slices else "partial"
+        if self.has_live_orders or not self.orders:
+            return self.state
+        endings = {_ENDINGS.get(it.status, self.state) for it in self.orders.values()}
+        return endings.pop() if len(endings) == 1 else "partial"
+
+    @property
+    def summary(self) -> str:
+        is_detour = self.address_refusal and self.state != "refused"
+        return self._fate + (
+            ", after a refusal for want of a whitelisted static IP" if is_detour else ""
+        )
+
+    @property
+    def _fate(self) -> str:
+        if self.state == "accepted":
+            parts = [str(progress) for progress in self.orders.values()]
+            if failed := len(self.failed_slices):
+                fate = "in doubt" if self.has_doubtful_slices else "refused"
+                parts.append(f"{counted(failed, 'slice')} {fate}")
+            return "; ".join(parts) or "accepted by Kite"
+        return _SUMMARIES[self.state] + (f": {self.reason}" if self.reason else "")
+
+
+_ENDINGS: dict[str | None, Status] = {
+    "COMPLETE": "filled",
+    "CANCELLED": "cancelled",
+    "REJECTED": "rejected",
+}
+_SUMMARIES = {
+    "unsent": "not sent",
+    "sending": "being sent",
+    "refused": "refused",
+    "unknown": "outcome unknown",
+    "handed_over": "handed over to Kite's page, and not yet seen in the order book",
+}
+
+
+class Entry(BaseModel):
+    id: str
+    profile: str
+    user_id: str
+    client: str  # as it named itself
+    created_at: AwareDatetime
+    fingerprint: str
+    shown: Review
+    attempts: list[Attempt]
+    is_basket: bool = False
+    decision: Decision = "pending"
+    decided_at: AwareDatetime | None = None
+    decided_in: Literal["dialog", "client"] | None = None
+    failure: str | None = None  # why nothing at all was sent
+    is_finished: bool = False
+
+    def finish(self, interruption: str) -> None:
+        """Nothing more will be sent. `interruption` explains any attempt that has no ending."""
+        self.is_finished = True
+        if not (self.was_sent or self.failure):
+            self.failure = str(ApprovalFailed("cancelled", interruption))
+        if self.decision == "pending":
+            self.decision = "withdrawn"
+        for attempt in self.attempts:
+            if attempt.state == "sending":
+                attempt.state, attempt.reason = "unknown", interruption
+            elif attempt.state == "unsent" and not (attempt.reason or self.failure):
+                attempt.reason = interruption
+
+    @property
+    def was_sent(self) -> bool:
+        return any(attempt.state != "unsent" for attempt in self.attempts)
+
+    @property
+    def is_unsettled(self) -> bool:
+        return any(attempt.is_unsettled for attempt in self.attempts)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether anything about it can still change."""
+        has_live_orders = any(attempt.has_live_orders for attempt in self.attempts)
+        return not self.is_finished or self.is_unsettled or has_live_orders
+
+    @property
+    def status(self) -> Status:
+        if self.decision not in ("approved", "not_needed"):
+            return self.decision
+        statuses = {attempt.status for attempt in self.attempts}
+        if "unknown" in statuses:
+            return "unknown"
+        if not self.is_finished:
+            return "sending"
+        if len(statuses) == 1:
+            return statuses.pop()
+        return "accepted" if statuses == {"accepted", "filled"} else "partial"
+
+    @property
+    def summary(self) -> str:
+        if self.decision == "pending":
+            return "waiting for approval"
+        if self.failure:
+            return self.failure
+        if self.is_basket:
+            return "; ".join(f"leg {n} {it.summary}" for n, it in enumerate(self.attempts, 1))
+        return self.attempts[0].summary

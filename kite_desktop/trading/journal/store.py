@@ -1,0 +1,153 @@
+"""Every proposal and what became of it, on disk. An attempt is written here before it is sent."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from kite_desktop.base.clock import IST
+from kite_desktop.base.database import Database, StorageError
+from kite_desktop.base.signals import Signal
+from kite_desktop.trading.journal.entry import Entry
+
+_MIGRATIONS = [
+    # The bulky documents are apart from what lists and searches scan.
+    """
+    CREATE TABLE entries (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, created_at REAL NOT NULL,
+        profile TEXT NOT NULL, client TEXT NOT NULL, headline TEXT NOT NULL,
+        decision TEXT NOT NULL, status TEXT NOT NULL, summary TEXT NOT NULL,
+        fingerprint TEXT NOT NULL, sent_at REAL, is_open INTEGER NOT NULL
+    );
+    CREATE INDEX open_entries ON entries (number) WHERE is_open;
+    CREATE INDEX sent_entries ON entries (fingerprint, sent_at) WHERE sent_at IS NOT NULL;
+    CREATE TABLE documents (number INTEGER PRIMARY KEY, entry TEXT NOT NULL)
+    """
+]
+
+_SAVE = """
+    INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET decision = excluded.decision, status = excluded.status,
+        summary = excluded.summary, sent_at = excluded.sent_at, is_open = excluded.is_open
+"""
+_SAVE_DOCUMENT = "REPLACE INTO documents SELECT number, ? FROM entries WHERE id = ?"
+
+
+@dataclass(frozen=True)
+class Line:
+    """An entry as a list shows it."""
+
+    number: int
+    id: str
+    created_at: datetime
+    profile: str
+    client: str
+    headline: str
+    decision: str
+    status: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class Filter:
+    text: str = ""  # in the headline, the client's name or the outcome
+    profile: str | None = None
+    statuses: tuple[str, ...] = ()
+
+
+class Journal:
+    """Any method may raise StorageError."""
+
+    def __init__(self, folder: Path) -> None:
+        # Entries that can still change or that failed to save. Each exists once in memory.
+        self.open_entries: dict[str, Entry] = {}
+        self.changed: Signal[[Entry]] = Signal()
+        self._database = Database(folder / "journal.sqlite3", _MIGRATIONS)
+
+    async def save(self, entry: Entry, *, durable: bool = False) -> None:
+        self.open_entries[entry.id] = entry
+        started = [it.started_at for it in entry.attempts if it.started_at and it.state != "unsent"]
+        row = (
+            entry.id,
+            entry.created_at.timestamp(),
+            entry.profile,
+            entry.client,
+            entry.shown.headline,
+            entry.decision,
+            entry.status,
+            entry.summary,
+            entry.fingerprint,
+            max(started).timestamp() if started else None,
+            was_open := entry.is_open,
+        )
+        document = entry.model_dump_json()
+
+        def write(connection: sqlite3.Connection) -> None:
+            connection.execute(_SAVE, row)
+            connection.execute(_SAVE_DOCUMENT, (document, entry.id))
+
+        try:
+            await self._database.run(write, durable=durable)
+        except StorageError:
+            if entry.is_finished and not entry.was_sent:
+                self.open_entries.pop(entry.id, None)
+            raise
+        if not (was_open or entry.is_open):
+            self.open_entries.pop(entry.id, None)
+        self.changed.emit(entry)
+
+    async def get(self, entry_id: str) -> Entry | None:
+        if entry := self.open_entries.get(entry_id):
+            return entry
+        return next(iter(await self._entries("id = ?", entry_id)), None)
+
+    def unsettled(self, profile: str | None = None) -> list[Entry]:
+        """Entries that may or may not have gone through, until the person dismisses them."""
+        entries = self.open_entries.values()
+        return [it for it in entries if it.is_unsettled and profile in (None, it.profile)]
+
+    async def left_open(self) -> list[Entry]:
+        return await self._entries("is_open")
+
+    async def sent_since(self, moment: datetime, like: Entry) -> Entry | None:
+        """The latest entry of the same profile that asked for the same thing."""
+        found = await self._entries(
+            "fingerprint = ? AND sent_at >= ? AND profile = ? ORDER BY sent_at DESC LIMIT 1",
+            like.fingerprint,
+            moment.timestamp(),
+            like.profile,
+        )
+        return next(iter(found), None)
+
+    async def lines(self, matching: Filter, limit: int, before: int | None = None) -> list[Line]:
+        """Newest first. For the next page, pass the last line's `number` as `before`."""
+        conditions, values = ["number < ?"], list[object]([before or 2**62])
+        for word in matching.text.lower().split():
+            conditions.append("instr(lower(headline || ' ' || client || ' ' || summary), ?)")
+            values.append(word)
+        if matching.profile:
+            conditions.append("profile = ?")
+            values.append(matching.profile)
+        if matching.statuses:
+            conditions.append(f"status IN ({', '.join('?' * len(matching.statuses))})")
+            values += matching.statuses
+        query = (
+            "SELECT number, id, created_at, profile, client, headline, decision, status, summary "
+            f"FROM entries WHERE {' AND '.join(conditions)} ORDER BY number DESC LIMIT ?"
+        )
+        rows = await self._database.run(lambda db: db.execute(query, [*values, limit]).fetchall())
+        return [Line(n, id_, datetime.fromtimestamp(at, IST), *rest) for n, id_, at, *rest in rows]
+
+    async def close(self) -> None:
+        await self._database.close()
+
+    async def _entries(self, condition: str, *values: object) -> list[Entry]:
+        query = f"SELECT entry FROM entries JOIN documents USING (number) WHERE {condition}"
+        rows = await self._database.run(lambda db: db.execute(query, values).fetchall())
+        try:
+            entries = [Entry.model_validate_json(document) for (document,) in rows]
+        except ValidationError:
+            raise StorageError(f"{self._database.file} holds a damaged entry.") from None
+        return [self.open_entries.get(entry.id, entry) for entry in entries]

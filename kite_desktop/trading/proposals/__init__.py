@@ -1,0 +1,1 @@
+"""What can be proposed: one class for each kind of write."""

@@ -1,0 +1,1 @@
+"""Creating, modifying and deleting alerts."""

@@ -1,0 +1,1 @@
+"""Placing, modifying and deleting GTTs."""

@@ -1,0 +1,260 @@
+"""A new order: from a caller's arguments to the exact request."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from kite_desktop.accounts.account import Account
+from kite_desktop.arguments.types import (
+    LOWER,
+    UPPER,
+    Arguments,
+    Count,
+    CountOrZero,
+    Exchange,
+    Identifier,
+    Number,
+    PriceOrZero,
+    Symbol,
+)
+from kite_desktop.base.text import counted
+from kite_desktop.broker.models.order import (
+    LIMIT_TYPES,
+    MARKET_TYPES,
+    STOP_TYPES,
+    Order,
+    is_our_tag,
+    new_tag,
+    tags_of,
+)
+from kite_desktop.broker.writes import Fields, Write, as_fields
+from kite_desktop.catalog.instrument import Instrument
+from kite_desktop.finance.rupees import grouped
+from kite_desktop.trading.proposals.base import Action
+from kite_desktop.trading.proposals.validation import Validator, unprefixed
+from kite_desktop.trading.review import wording
+from kite_desktop.trading.review.review import Line, Review, Section
+
+AUTOMATIC_PROTECTION = Decimal(-1)
+
+
+def _not_ours(tag: str) -> str:
+    if is_our_tag(tag):
+        raise ValueError("that is a generated tag, which belongs to one order; leave it out")
+    return tag
+
+
+Side = Annotated[Literal["BUY", "SELL"], UPPER]
+OrderType = Annotated[Literal["MARKET", "LIMIT", "SL", "SL-M"], UPPER]
+Validity = Annotated[Literal["DAY", "IOC", "TTL"], UPPER]
+Variety = Annotated[Literal["regular", "co", "amo", "iceberg", "auction"], LOWER]
+Tag = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9]{0,20}$"),
+    AfterValidator(_not_ours),
+]
+
+
+class OrderRequest(Arguments):
+    tradingsymbol: Symbol
+    exchange: Exchange | None = Field(None, description="NSE (default), BSE, NFO, BFO, MCX, CDS...")
+    transaction_type: Side
+    quantity: Count = Field(description="Units, in whole lots; on MCX and CDS, lots")
+    product: Annotated[Literal["CNC", "MIS", "NRML", "MTF"], UPPER]
+    order_type: OrderType
+    variety: Variety = "regular"
+    price: PriceOrZero | None = Field(None, description="For LIMIT and SL")
+    trigger_price: PriceOrZero | None = Field(None, description="For SL, SL-M and variety co")
+    validity: Validity = "DAY"
+    validity_ttl: Count | None = Field(None, description="Minutes, for validity TTL")
+    disclosed_quantity: CountOrZero | None = None
+    iceberg_legs: Count | None = None
+    iceberg_quantity: Count | None = None
+    auction_number: Identifier | None = None
+    tag: Tag | None = Field(None, description="Leave out to get a unique one")
+    market_protection: Number | None = Field(
+        None, description="For MARKET and SL-M: a percentage, or -1 (default) for automatic"
+    )
+    autoslice: bool = Field(False, description="Split an order above the freeze quantity")
+
+
+@dataclass(frozen=True)
+class PlaceOrder(Action):
+    operation = "place_order"
+
+    fields: Fields
+    instrument: Instrument | None
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def order(self) -> Order:
+        return Order.from_row(dict(self.fields))
+
+    @property
+    def orders(self) -> tuple[Order, ...]:
+        return (self.order,)
+
+    @property
+    def write(self) -> Write:
+        return Write("POST", f"/orders/{self.order.variety}", self.fields)
+
+    @property
+    def identity(self) -> Write:
+        chosen = tuple(
+            each for each in self.fields if not (each[0] == "tag" and is_our_tag(each[1]))
+        )
+        return replace(self.write, fields=chosen)
+
+    def review(self) -> Review:
+        order = self.order
+        lines = wording.field_lines(self.fields, self.instrument) + self._slices()
+        return Review(
+            headline=wording.capitalised(wording.action(order)),
+            subject=wording.contract(order, self.instrument),
+            tone=wording.tone(order),
+            sections=(Section("", lines),),
+            warnings=self.warnings,
+        )
+
+    async def recheck(self, account: Account) -> list[str]:
+        if is_our_tag(self.order.tag):
+            return []  # it is unique, so no other order can be mistaken for this one
+        rows = await account.kite.orders()
+        return [row["order_id"] for row in rows if self.order.tag in tags_of(row)]
+
+    def _slices(self) -> tuple[Line, ...]:
+        size, quantity = _largest_slice(self.instrument), self.order.quantity
+        if not (size and quantity > size and self.write.get("autoslice")):
+            return ()
+        whole, rest = divmod(quantity, size)
+        text = f"{counted(whole, 'order')} of {grouped(size)}"
+        return (Line("Slices", f"{text} and 1 of {grouped(rest)}" if rest else text),)
+
+
+async def propose_order(account: Account, request: OrderRequest) -> PlaceOrder:
+    return normalise_order(request, Validator(await account.catalog.lookup_when_ready()))
+
+
+def normalise_order(request: OrderRequest, validator: Validator) -> PlaceOrder:
+    """Resolve the instrument and fill in defaults. Raises InvalidInput; never rounds."""
+    exchange, tradingsymbol = unprefixed(request.exchange, request.tradingsymbol)
+    instrument = validator.tradable(exchange, tradingsymbol, request.product)
+    price, trigger = request.price or None, request.trigger_price or None  # 0 is Kite's "none"
+    is_cover = request.variety == "co"
+
+    check_prices(validator, request.transaction_type, request.order_type, price, trigger, is_cover)
+    validator.require(trigger or not is_cover, "trigger_price: a cover order needs its stop")
+    validator.ticks("price", price, instrument)
+    validator.ticks("trigger_price", trigger, instrument)
+    check_validity(validator, request.validity, request.validity_ttl)
+    _check_quantities(validator, request, instrument)
+    _check_variety(validator, request)
+    protection = market_protection(validator, request.order_type, request.market_protection)
+
+    fields = as_fields(
+        tradingsymbol=instrument.tradingsymbol if instrument else tradingsymbol,
+        exchange=exchange,
+        transaction_type=request.transaction_type,
+        quantity=request.quantity,
+        product=request.product,
+        order_type=request.order_type,
+        price=price,
+        trigger_price=trigger,
+        market_protection=protection,
+        validity=request.validity,
+        validity_ttl=request.validity_ttl,
+        variety=request.variety,
+        disclosed_quantity=request.disclosed_quantity or None,
+        iceberg_legs=request.iceberg_legs,
+        iceberg_quantity=request.iceberg_quantity,
+        auction_number=request.auction_number,
+        autoslice=request.autoslice or None,
+        tag=request.tag or new_tag(),
+    )
+    return PlaceOrder(fields, instrument, validator.finish())
+
+
+def check_prices(
+    validator: Validator,
+    side: str,
+    order_type: str,
+    price: Decimal | None,
+    trigger: Decimal | None,
+    is_cover: bool,
+) -> None:
+    if order_type in LIMIT_TYPES:
+        validator.require(price, f"price: {order_type} needs one")
+    else:
+        validator.require(not price, f"price: {order_type} takes none; use LIMIT or SL to set one")
+    if order_type in STOP_TYPES:
+        validator.require(trigger, f"trigger_price: {order_type} needs one")
+    elif not is_cover:
+        validator.require(not trigger, f"trigger_price: {order_type} takes none; use SL or SL-M")
+    if order_type == "SL" and price and trigger:
+        bound, holds = ("above", trigger <= price) if side == "BUY" else ("below", trigger >= price)
+        validator.require(holds, f"trigger_price: on a {side} it can't be {bound} the price")
+
+
+def check_validity(validator: Validator, validity: str, minutes: int | None) -> None:
+    validator.require(
+        (validity == "TTL") == bool(minutes), "validity TTL and validity_ttl go together"
+    )
+
+
+def market_protection(
+    validator: Validator, order_type: str, given: Decimal | None
+) -> Decimal | None:
+    """Kite refuses a market order without one, and has no use for it on any other."""
+    if order_type not in MARKET_TYPES:
+        return None
+    protection = AUTOMATIC_PROTECTION if given is None else given
+    validator.require(
+        protection == AUTOMATIC_PROTECTION or Decimal("0.01") <= protection <= 100,
+        "market_protection: use -1 for automatic, or a percentage above 0 and up to 100",
+    )
+    return protection
+
+
+def _check_quantities(
+    validator: Validator, request: OrderRequest, instrument: Instrument | None
+) -> None:
+    validator.lots("quantity", request.quantity, instrument)
+    validator.lots("iceberg_quantity", request.iceberg_quantity, instrument)
+    validator.require(
+        (request.disclosed_quantity or 0) <= request.quantity,
+        "disclosed_quantity: can't be more than the quantity",
+    )
+    largest = _largest_slice(instrument)
+    is_split = request.autoslice or request.variety == "iceberg"
+    if largest and request.quantity > largest and not is_split:
+        validator.fault_if_catalog_current(
+            f"quantity {request.quantity} is above the exchange's freeze quantity: "
+            f"use at most {largest}, or set autoslice to true"
+        )
+
+
+def _check_variety(validator: Validator, request: OrderRequest) -> None:
+    belongs_to = {
+        "iceberg_legs": "iceberg",
+        "iceberg_quantity": "iceberg",
+        "auction_number": "auction",
+    }
+    for name, variety in belongs_to.items():
+        validator.require(
+            (request.variety == variety) == (getattr(request, name) is not None),
+            f"variety {variety} and {name} go together",
+        )
+    if request.variety == "co":
+        validator.require(request.product == "MIS", "product: a cover order is MIS")
+        validator.require(
+            request.order_type not in STOP_TYPES, "order_type: a cover order is MARKET or LIMIT"
+        )
+
+
+def _largest_slice(instrument: Instrument | None) -> int | None:
+    if not (instrument and instrument.freeze_quantity):
+        return None
+    return instrument.freeze_quantity - instrument.freeze_quantity % (instrument.lot_size or 1)

@@ -1,0 +1,32 @@
+"""Talking to a real `kite mcp`, as an assistant would, without holding up the windows."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from typing import TypeVar
+
+from mcp.client.stdio import get_default_environment
+
+from kite_desktop.base.tasks import in_daemon_thread
+from kite_desktop.link.mcp_client import McpClient
+
+T = TypeVar("T")
+
+
+async def converse(
+    command: Sequence[str], name: str, variables: Mapping[str, str], talk: Callable[[McpClient], T]
+) -> T:
+    """`talk` runs on another thread. Cancelling ends the process. Raises ClientError."""
+    spawned: Future[McpClient] = Future()
+
+    def hold_conversation() -> T:
+        environment = get_default_environment() | dict(variables)
+        spawned.set_result(McpClient(command, name, environment=environment))
+        with spawned.result() as client:
+            return talk(client)
+
+    try:
+        return await asyncio.wrap_future(in_daemon_thread(hold_conversation))
+    except asyncio.CancelledError:
+        spawned.add_done_callback(lambda done: in_daemon_thread(done.result().close))
+        raise

@@ -1,0 +1,74 @@
+"""Which window to show. Neither is built until it is wanted."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from kite_desktop.accounts.settings import PRACTICE
+from kite_desktop.base.signals import Signal
+from kite_desktop.core import Core
+from kite_desktop.ui.windows.main_window import MainWindow
+from kite_desktop.ui.windows.status_line import discard
+from kite_desktop.ui.windows.welcome.window import WelcomeWindow
+
+
+class Windows:
+    def __init__(self, core: Core) -> None:
+        self.review_requested: Signal[[]] = Signal()
+        self.main: MainWindow | None = None
+        self.welcome: WelcomeWindow | None = None
+        self._core = core
+
+    @property
+    def is_first_run(self) -> bool:
+        settings = self._core.settings
+        return not (settings.welcomed or settings.profiles or self._core.profiles.is_fixed)
+
+    def show(self, page: str = "accounts", profile: str | None = None) -> None:
+        """`page` is accounts, clients, limits, activity, settings or doctor.
+
+        On a first run the welcome window comes instead, unless the person is practising.
+        """
+        is_practising = profile == PRACTICE or _is_open(self.main)
+        is_setting_up = _is_open(self.welcome) and (page, profile) == ("accounts", None)
+        if is_setting_up or (self.is_first_run and not is_practising):
+            self._show_welcome(is_first_run=True)
+        else:
+            self._show_main(page, profile)
+
+    def close(self) -> None:
+        """For quitting: it also ends whatever the windows started."""
+        for window in filter(None, (self.main, self.welcome)):
+            discard(window)
+        self.main = self.welcome = None
+
+    def _show_main(self, page: str, profile: str | None) -> None:
+        if not self.main:
+            self.main = MainWindow(self._core, self.review_requested.emit, self._add_account)
+        _bring_forward(self.main)
+        self.main.turn_to(page, profile)
+
+    def _add_account(self) -> None:
+        self._show_welcome(is_first_run=False)
+
+    def _show_welcome(self, *, is_first_run: bool) -> None:
+        if not (self.welcome and _is_open(self.welcome)):
+            if self.welcome:
+                discard(self.welcome)
+            self.welcome = WelcomeWindow(self._core, self._leave_welcome, is_first_run=is_first_run)
+        _bring_forward(self.welcome)
+
+    def _leave_welcome(self, profile: str) -> None:
+        if self.welcome:
+            self.welcome.hide()
+        self._show_main("accounts", profile)
+
+
+def _is_open(window: QWidget | None) -> bool:
+    return window is not None and window.isVisible()
+
+
+def _bring_forward(window: QWidget) -> None:
+    window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+    window.show()
+    window.raise_()
+    window.activateWindow()

@@ -1,0 +1,101 @@
+"""Errors as the app really makes them, in the words that a person is given."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+from kite_desktop.base import advice
+from kite_desktop.base.errors import LoginRequired
+from kite_desktop.base.rewording import for_person
+from kite_desktop.broker.errors import refusal
+from kite_desktop.link.relay.fallback_replies import OUTCOME_UNKNOWN
+from kite_desktop.trading.errors import declined, no_display
+from kite_desktop.trading.execution import executor
+from tests.support.assistant import RESTING_BUY, error_of
+
+FOR_AN_ASSISTANT = re.compile(
+    r"the user|\b(they|their|theirs)\b|propose |approval_|\[|call", re.IGNORECASE
+)
+
+
+@pytest.mark.parametrize(
+    ("error", "ending"),
+    [
+        (declined(), "You declined. Nothing was sent."),
+        (no_display(), "Start it from your desktop. Nothing was sent."),
+        (OUTCOME_UNKNOWN, "Do not resend it. Check Kite's order book first."),
+        (LoginRequired("it has ended"), "tray icon, or run `kite login`."),
+        (refusal(400, "MarginException", "Insufficient funds"), "quantity, or add funds."),
+        (refusal(400, "InputException", "Markets are closed"), "after-market order (AMO)."),
+        (refusal(400, "InputException", "Invalid `price`"), "Invalid `price`."),
+        (refusal(400, "GeneralException", "Couldn't find that `order_id`"), "today's orders."),
+        (refusal(428, "InputException", "Needs authorisation"), "then order again."),
+        (refusal(403, "PermissionException", "IP (1) is not allowed"), "on Kite's own page."),
+    ],
+)
+def test_an_error_speaks_to_the_person(error, ending):
+    reworded = for_person(str(error))
+    assert reworded.endswith(ending)
+    assert not FOR_AN_ASSISTANT.search(reworded)
+
+
+@pytest.mark.parametrize(("for_assistant", "wording"), advice.FOR_A_PERSON.items())
+def test_each_piece_of_advice_is_reworded_wherever_it_occurs(for_assistant, wording):
+    message = f"One. {for_assistant.format('x')} Two. {for_assistant.format('y')} Three."
+    expected = f"One. {wording.format('x')} Two. {wording.format('y')} Three."
+    assert for_person(message).split() == expected.split()
+    assert not FOR_AN_ASSISTANT.search(wording)
+
+
+@pytest.mark.parametrize("text", ["The user can't be found.", "Kite API error [cut short"])
+def test_other_text_is_left_alone(text):
+    assert for_person(text) == text
+
+
+def test_no_message_speaks_to_an_assistant_in_words_of_its_own():
+    package = Path(advice.__file__).parent
+    exempt = ("advice.py", "server", "insights", "practice")
+    notes_on_results = ("Handed over, not done.", "Not every leg went through.")
+    strays = [
+        f"{file.name}: {text}"
+        for file in package.rglob("*.py")
+        if file.relative_to(package).parts[0] not in exempt
+        for text in strings_in(file)
+        if re.search(r"\bthe user\b|orders approval_status", text, re.IGNORECASE)
+        and not text.startswith(notes_on_results)
+    ]
+    assert not strays
+
+
+def strings_in(file):
+    nodes = list(ast.walk(ast.parse(file.read_bytes())))
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    constants = [it for it in nodes if isinstance(it, ast.Constant) and it not in docstrings]
+    return [it.value for it in constants if isinstance(it.value, str)]
+
+
+async def test_the_gates_errors_speak_to_the_person_too(rig, assistant, monkeypatch):
+    monkeypatch.setattr(executor, "_CHASE_DELAYS", (0,))
+
+    async def place(**changes):
+        return await assistant.error("orders", mode="place", **RESTING_BUY | changes)
+
+    waiting = assistant.begin("orders", mode="place", **RESTING_BUY)
+    question = await rig.person.next_question()
+    errors = {"waiting for you": await place()}
+    rig.wire.drop("POST", "/orders")
+    question.approve()
+    errors["Do not send it again"] = error_of(await waiting)
+
+    await rig.set_policy(max_order_value=10)
+    errors["under Limits"] = await place(quantity=11)
+    await rig.set_policy(max_order_value=None)
+    rig.person.always = "decline"
+    for quantity in range(1, 7):
+        errors["You declined several"] = await place(quantity=quantity)
+
+    for expected, error in errors.items():
+        assert expected in for_person(error)
+        assert not FOR_AN_ASSISTANT.search(for_person(error))
