@@ -34,14 +34,10 @@ def label(text: str = "", role: str = "", *, tone: str = "", wrap: bool = True) 
 
 
 def button(
-    text: str,
-    on_click: Callable[[], object],
-    role: str = "",
-    tone: str = "",
-    kind: type[QPushButton] = QPushButton,
+    text: str, on_click: Callable[[], object], role: str = "", tone: str = ""
 ) -> QPushButton:
     """Pass a bound method: a lambda that holds Qt objects can crash PySide at exit."""
-    widget = kind(text.replace("&", "&&"))
+    widget = QPushButton(text.replace("&", "&&"))
     widget.setAutoDefault(False)
     widget.setProperty("role", role)
     widget.setProperty("tone", tone)

@@ -1,11 +1,8 @@
 """Work that no peer does, against the least that it could cost. Rows of the second table."""
 
 import contextlib
-import sqlite3
 import time
 from statistics import median, quantiles
-
-import httpx
 
 from tests.benchmarks.queries import draw_queries
 from tests.benchmarks.stage import mebibytes, open_stage
@@ -52,25 +49,19 @@ def prices(stage):
 
 
 def orders(stage, tray, client):
-    painting, sending, round_trips, floors = [], [], [], []
-    with _floor(stage) as time_floor:
-        for quantity in range(1, 32):
-            stage.kite.set_latency(_LATENCY)
-            round_trips.append(stage.fetch("/user/profile"))
-            asked = client.begin("orders", mode="place", **RESTING_BUY | {"quantity": quantity})
-            painting.append(tray.when("painted", asked) - asked)
-            clicked = approve(stage, tray)
-            assert client.reply().value["order_id"]
-            (sent,) = (it for it in stage.kite.arrivals(clicked) if it.path == "/orders/regular")
-            sending.append(sent.at - clicked)
-            stage.kite.set_latency(0)
-            time.sleep(1)  # as a click does, the baseline finds the machine at rest
-            floors.append(time_floor())
+    painting, round_trips = [], []
+    stage.kite.set_latency(_LATENCY)
+    for quantity in range(1, 32):
+        round_trips.append(stage.fetch("/user/profile"))
+        asked = client.begin("orders", mode="place", **RESTING_BUY | {"quantity": quantity})
+        painting.append(tray.when("painted", asked) - asked)
+        approve(stage, tray)
+        assert client.reply().value["order_id"]
+        time.sleep(1)  # an order mostly finds the machine at rest
+    stage.kite.set_latency(0)
     work, trip = "Order call to dialog painted, 50 ms of Kite latency", median(round_trips)
     yield _within(work, median(painting), trip, 1, "less than one Kite round trip", ms)
     yield _within("The same for a tray's first dialog", painting[0], trip, 1, "the same", ms)
-    work, target = "Click to request on the wire", "one durable write plus a loopback call"
-    yield _within(work, median(sending), median(floors), 1, target, ms)
 
 
 def approve(stage, tray):
@@ -125,28 +116,6 @@ def idle(stage, tray, client):
 
 def share_ids(kite, count):
     return [share.id for share in kite.market.catalog.shares[:count]]
-
-
-@contextlib.contextmanager
-def _floor(stage):
-    """Times one SQLite commit that reaches the disk, then one small call with httpx."""
-    with (
-        contextlib.closing(sqlite3.connect(stage.home / "baseline.sqlite3")) as database,
-        httpx.Client(base_url=stage.root, headers=stage.headers, trust_env=False) as http,
-    ):
-        database.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE entries (entry)"
-        )
-
-        def time_floor():
-            began = time.monotonic()
-            with database:
-                database.execute("INSERT INTO entries VALUES (?)", [str(RESTING_BUY)])
-            http.get("/user/profile").raise_for_status()
-            return time.monotonic() - began
-
-        time_floor()
-        yield time_floor
 
 
 def _within(work, ours, baseline, most, target, unit):

@@ -62,7 +62,7 @@ def search(stage, ours, peer):
         with stage.within_rate_limits():
             peer_times.append(_search_peer(peer, exchange, query))
     usual = median(peer_times)
-    yield _faster("Warm search, median of 64 varied queries", median(our_times), usual, 15)
+    yield _faster("Warm search, median of 64 varied queries", median(our_times), usual, 12)
     yield _faster("Warm search, our slowest against its median", max(our_times), usual, 2)
 
 

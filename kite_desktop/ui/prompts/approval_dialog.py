@@ -5,8 +5,8 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QMouseEvent, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QPaintEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
 
 from kite_desktop.trading.approval.approval import Approval, Consent
 from kite_desktop.trading.errors import declined
@@ -206,9 +206,7 @@ class ApprovalDialog(Prompt):
         self.confirmation.textChanged.connect(self._show_readiness)
         self.decline_all_button = button("", decline_all, "quiet")
         self.decline_button = button("Decline", self.decline)
-        self.approve_button = button(
-            "Approve", self.approve, "primary", self._review.tone, _LastButton
-        )
+        self.approve_button = button("Approve", self.approve, "primary", self._review.tone)
         # Without focus, Space can't press it.
         self.approve_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.approve_button.setAccessibleDescription(f"Or press {_chord()}")
@@ -237,17 +235,6 @@ class ApprovalDialog(Prompt):
 
     def _lines(self, count: int) -> int:
         return self.fontMetrics().lineSpacing() * count
-
-
-class _LastButton(QPushButton):
-    """One that ends its dialog. Qt would repaint it first, and the order would wait for that."""
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        is_over_it = self.hitButton(event.position().toPoint())
-        if event.button() == Qt.MouseButton.LeftButton and self.isDown() and is_over_it:
-            self.clicked.emit()
-        else:
-            super().mouseReleaseEvent(event)
 
 
 def _replace_content(slot: QVBoxLayout, content: QWidget) -> None:

@@ -8,8 +8,6 @@ from kite_desktop.trading.approval.approval import Approval, Consent
 from kite_desktop.trading.errors import declined
 from kite_desktop.ui.prompts.approval_dialog import ApprovalDialog
 
-_HEAD_START = 0.02  # seconds for an approved order to leave in, before windows are closed or built
-
 
 class ApprovalQueue:
     channel: Literal["dialog"] = "dialog"
@@ -26,18 +24,15 @@ class ApprovalQueue:
 
     async def ask(self, approval: Approval) -> Consent:
         answer = self._waiting[approval] = asyncio.Future()
-        consent, finished = None, None
         try:
             self._advance()
-            return (consent := await answer)
+            return await answer
         finally:
             del self._waiting[approval]
             if self.dialog and self.dialog.approval is approval:
                 finished, self.dialog = self.dialog, None
-            if consent:
-                asyncio.get_running_loop().call_later(_HEAD_START, self._move_on, finished)
-            else:
-                self._move_on(finished)
+                finished.dismiss()
+            self._advance()
 
     def review(self) -> None:
         """Give the open dialog the keyboard."""
@@ -48,11 +43,6 @@ class ApprovalQueue:
         for answer in self._waiting.values():
             if not answer.done():
                 answer.set_exception(declined())
-
-    def _move_on(self, finished: ApprovalDialog | None) -> None:
-        if finished:
-            finished.dismiss()
-        self._advance()
 
     def _advance(self) -> None:
         unanswered = [
