@@ -6,11 +6,12 @@ from datetime import date
 
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
+from kite_desktop.catalog.instrument import split_id
+from kite_desktop.catalog.lookup import did_you_mean
 from kite_desktop.catalog.record import Record
 from kite_desktop.catalog.search.aliases import (
     CASH_EXCHANGE,
     DERIVATIVE_EXCHANGE,
-    split_id,
     traded_index,
 )
 from kite_desktop.catalog.search.ranking import likely_underlyings
@@ -126,8 +127,8 @@ def _resolve(store: Store, underlying: str, exchange: str | None, today: date) -
             for on, other, _ in likely_underlyings(store, name)
             if on in _exchanges(store, str(other), today)
         ]
-        hint = f" Did you mean {', '.join(others[:_SUGGESTIONS])}?" if others else ""
-        raise InvalidInput(f"There are no active options on '{plain(name, 60)}'.{hint}")
+        hint = did_you_mean(others[:_SUGGESTIONS])
+        raise InvalidInput(f"There are no active options on '{plain(name, 60)}'. {hint}")
     chosen = wanted.pop() if wanted else offering[0]
     if chosen not in offering:
         raise InvalidInput(

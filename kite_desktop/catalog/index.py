@@ -7,10 +7,10 @@ from pathlib import Path
 from kite_desktop.base.clock import Clock
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.catalog.chain import Chain, read_chain, spot_of
-from kite_desktop.catalog.instrument import Instrument
+from kite_desktop.catalog.instrument import Instrument, split_id
 from kite_desktop.catalog.record import COMPACT, COMPACT_IN_CHAIN, FULL, Record, to_instrument
 from kite_desktop.catalog.search import substrings
-from kite_desktop.catalog.search.aliases import split_id, traded_index
+from kite_desktop.catalog.search.aliases import traded_index
 from kite_desktop.catalog.search.ranking import best_numbers, one_slip_away
 from kite_desktop.catalog.store import Store
 
@@ -78,7 +78,8 @@ class Index:
             *best_numbers(self._store, text, limit, None, None, today),
         ] or best_numbers(self._store, split_id(text)[1], limit, None, None, today)
         records = self._store.numbered(numbers, COMPACT)
-        return list(dict.fromkeys(record["id"] for record in records))[:limit]
+        ids = dict.fromkeys(record["id"] for record in records)
+        return [id for id in ids if split_id(id) != split_id(text)][:limit]
 
     def search(
         self, query: str, filter_on: str, start: int, limit: int, *, compact: bool = False

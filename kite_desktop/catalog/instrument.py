@@ -36,3 +36,21 @@ class Instrument:
     @property
     def is_option(self) -> bool:
         return self.instrument_type in ("CE", "PE")
+
+
+def split_id(text: str) -> tuple[str, str]:
+    """The exchange and symbol of an id such as "nse:infy", in capitals. A bare symbol's is ""."""
+    exchange, colon, symbol = text.upper().partition(":")
+    return (exchange.strip(), symbol.strip()) if colon else ("", exchange.strip())
+
+
+def unprefixed(exchange: str | None, tradingsymbol: str) -> tuple[str, str]:
+    """The exchange and symbol that two arguments name, also when the symbol is a whole id.
+
+    With no exchange in either, it is NSE. A prefix that contradicts `exchange` stays in the
+    symbol, which is then not found.
+    """
+    prefix, symbol = split_id(tradingsymbol)
+    if prefix.isalpha() and exchange in (None, prefix):
+        return prefix, symbol
+    return exchange or "NSE", tradingsymbol.strip().upper()

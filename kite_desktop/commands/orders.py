@@ -9,6 +9,7 @@ from kite_desktop.base.executables import kite_command
 from kite_desktop.base.rewording import for_person
 from kite_desktop.base.text import plain
 from kite_desktop.broker.models.order import CASH_EXCHANGES
+from kite_desktop.catalog.instrument import unprefixed
 from kite_desktop.finance.rupees import json_number
 from kite_desktop.link.dial import Refused
 from kite_desktop.link.mcp_client import ClientError, McpClient
@@ -29,8 +30,7 @@ def place(
     product: str | None,
     dry_run: bool,
 ) -> int:
-    exchange, _, symbol = (part.strip() for part in instrument.upper().rpartition(":"))
-    exchange = exchange or "NSE"
+    exchange, symbol = unprefixed(None, instrument)
     prices = {"price": price, "trigger_price": trigger_price}
     order: dict[str, object] = {
         "exchange": exchange,

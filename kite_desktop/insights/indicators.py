@@ -14,8 +14,8 @@ from kite_desktop.broker.client import Row
 from kite_desktop.broker.errors import KiteError, NotInPlan
 from kite_desktop.broker.market_hours import close_of
 from kite_desktop.catalog.index import Index
-from kite_desktop.catalog.instrument import Instrument
-from kite_desktop.catalog.search.aliases import split_id
+from kite_desktop.catalog.instrument import Instrument, split_id
+from kite_desktop.catalog.lookup import did_you_mean
 from kite_desktop.finance import indicators
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.insights.report import Report
@@ -83,8 +83,7 @@ async def study_instruments(account: Account, index: Index, names: list[str], st
 def _find(account: Account, index: Index, id: str) -> Instrument:
     if instrument := account.catalog.lookup().find(*split_id(id)):
         return instrument
-    near = " or ".join(index.near_matches(id, 2))
-    raise InvalidInput(f"Not found. Did you mean {near}?" if near else "Not found.")
+    raise InvalidInput(f"Not found. {did_you_mean(index.near_matches(id, 2))}")
 
 
 async def _completed_candles(account: Account, instrument: Instrument, study: Study) -> list[Row]:

@@ -49,9 +49,3 @@ _BY_NAME = {squash(name): index for index in TRADED_INDICES for name in index.na
 
 def traded_index(name: str) -> TradedIndex | None:
     return _BY_NAME.get(squash(name))
-
-
-def split_id(text: str) -> tuple[str, str]:
-    """The exchange, which is "" if there is none, and the symbol. Both are in capitals."""
-    exchange, colon, symbol = text.upper().partition(":")
-    return (exchange.strip(), symbol.strip()) if colon else ("", exchange.strip())

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from kite_desktop.catalog.instrument import split_id
 from kite_desktop.catalog.search import names
 from kite_desktop.catalog.search.aliases import (
     CASH_EXCHANGE,
     DERIVATIVE_EXCHANGE,
-    split_id,
     squash,
     words,
 )

@@ -8,6 +8,7 @@ from pydantic import Field
 from kite_desktop.arguments.types import UPPER, WHOLE, Arguments, Exchange, Symbol, Text
 from kite_desktop.broker.client import Row
 from kite_desktop.broker.quotes import Detail
+from kite_desktop.catalog.lookup import did_you_mean
 from kite_desktop.server.call import Call
 from kite_desktop.server.tool import H, Mode, NotedResult, Tool
 from kite_desktop.server.tools import portfolio
@@ -107,5 +108,4 @@ async def _by_id(call: Call, arguments: Instruments, detail: Detail) -> Quoted:
     if not (missing := envelope["meta"]["missing_instruments"]):
         return data
     near = [each for ids in envelope["meta"].get("suggestions", {}).values() for each in ids]
-    hint = f" Did you mean {' or '.join(near)}?" if near else ""
-    return NotedResult(data, f"No quote was found for {', '.join(missing)}.{hint}")
+    return NotedResult(data, f"No quote was found for {', '.join(missing)}. {did_you_mean(near)}")

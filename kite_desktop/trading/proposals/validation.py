@@ -7,7 +7,7 @@ from decimal import Decimal
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.models.order import CASH_EXCHANGES
 from kite_desktop.catalog.instrument import Instrument
-from kite_desktop.catalog.lookup import InstrumentLookup
+from kite_desktop.catalog.lookup import InstrumentLookup, did_you_mean
 from kite_desktop.finance.rupees import digits
 
 
@@ -44,8 +44,7 @@ class Validator:
         if found := listings.find(exchange, tradingsymbol):
             return found
         if listings.index and listings.is_current:
-            near = [each for each in listings.index.near_matches(name) if each != name]
-            hint = f"did you mean {' or '.join(near)}?" if near else "find it with market search"
+            hint = did_you_mean(listings.index.near_matches(name), in_brackets=True)
             self.faults.append(f"{name} is not listed or has expired ({hint})")
         else:
             self.warnings.append(
@@ -89,11 +88,3 @@ class Validator:
             f"{name} {digits(value)} is not a multiple of the {step_name} {digits(step)}: "
             f"use {nearest}"
         )
-
-
-def unprefixed(exchange: str | None, tradingsymbol: str) -> tuple[str, str]:
-    """The exchange and symbol, also when the symbol was given as "NFO:NIFTY27JANFUT"."""
-    prefix, colon, symbol = (part.strip() for part in tradingsymbol.partition(":"))
-    if colon and prefix.isalpha() and exchange in (None, prefix):
-        return prefix, symbol
-    return exchange or "NSE", tradingsymbol

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 from kite_desktop.arguments.types import LOWER
 from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.catalog.index import Index
-from kite_desktop.catalog.instrument import Instrument
+from kite_desktop.catalog.instrument import Instrument, split_id
+from kite_desktop.catalog.lookup import did_you_mean
 from kite_desktop.server.call import Call
 
 Verbosity = Annotated[Literal["compact", "full"], LOWER]
@@ -23,15 +24,14 @@ async def require_index(call: Call) -> Index:
 async def listed(call: Call, text: str) -> Instrument:
     """The unexpired instrument that an id, however it is spelled, must mean."""
     index = await require_index(call)
-    exchange, _, symbol = (index.quote_id(text) or "").partition(":")
+    exchange, symbol = split_id(index.quote_id(text) or "")
     if found := call.account.catalog.lookup().find(exchange, symbol):
         return found
     raise not_found(index, text)
 
 
 def not_found(index: Index, text: str | None) -> InvalidInput:
-    near = index.near_matches(text) if text else []
-    hint = f"Did you mean {' or '.join(near)}?" if near else "Look for it with market search."
+    hint = did_you_mean(index.near_matches(text) if text else [])
     return InvalidInput(f"Instrument not found{f': {text}' if text else ''}. {hint}")
 
 

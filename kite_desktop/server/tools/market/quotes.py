@@ -7,9 +7,9 @@ from pydantic import Field
 from kite_desktop.arguments.types import Arguments, Symbol
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.index import Index
+from kite_desktop.catalog.instrument import unprefixed
 from kite_desktop.server.call import Call
 from kite_desktop.server.tool import ErrorResult
-from kite_desktop.trading.proposals.validation import unprefixed
 
 EXAMPLE_IDS = "Ids such as NSE:INFY or NSE:NIFTY 50"
 

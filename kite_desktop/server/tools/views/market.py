@@ -5,6 +5,7 @@ from typing import Any
 from kite_desktop.arguments.types import Text
 from kite_desktop.broker.client import Row
 from kite_desktop.broker.quotes import Detail
+from kite_desktop.catalog.instrument import split_id
 from kite_desktop.server.call import Call
 from kite_desktop.server.paging import Paged
 from kite_desktop.server.tools.market import candles, quotes, search
@@ -62,7 +63,7 @@ def _quote(name: str, quote: Row, has_depth: bool) -> Row:
     last, close = price(quote, "last_price"), price(day, "close")
     return {
         "id": name,
-        "symbol": name.partition(":")[2],
+        "symbol": split_id(name)[1],
         "last_price": last,
         "change": round(last - close, 4) if last and close else None,
         "change_percent": change_percent(close, last),

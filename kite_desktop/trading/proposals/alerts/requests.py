@@ -22,6 +22,7 @@ from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.alert import Alert, item_fields
 from kite_desktop.broker.writes import Fields
+from kite_desktop.catalog.instrument import split_id
 from kite_desktop.trading.errors import reading_rows
 from kite_desktop.trading.proposals.alerts.actions import (
     CreateAlert,
@@ -160,7 +161,7 @@ def _spell_as_kite_does(row: dict[str, Any], side: str, validator: Validator) ->
     if (index := validator.listings.index) and (
         canonical := index.quote_id(f"{exchange}:{symbol}")
     ):
-        exchange, _, symbol = canonical.partition(":")
+        exchange, symbol = split_id(canonical)
     if instrument := validator.listed(exchange, symbol):
         row[f"{side}_exchange"] = "INDICES" if instrument.is_index else instrument.exchange
         row[f"{side}_tradingsymbol"] = instrument.tradingsymbol

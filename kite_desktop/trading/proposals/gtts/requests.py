@@ -22,13 +22,13 @@ from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
 from kite_desktop.broker.models.gtt import Gtt, GttLeg
 from kite_desktop.broker.models.order import Order
-from kite_desktop.catalog.instrument import Instrument
+from kite_desktop.catalog.instrument import Instrument, unprefixed
 from kite_desktop.finance.rupees import digits, price
 from kite_desktop.portfolio.prices import LastPrice, fetch_last_price
 from kite_desktop.trading.errors import reading_rows
 from kite_desktop.trading.proposals.gtts.actions import DeleteGtt, ModifyGtt, PlaceGtt
 from kite_desktop.trading.proposals.orders.place import Side
-from kite_desktop.trading.proposals.validation import Validator, unprefixed
+from kite_desktop.trading.proposals.validation import Validator
 
 _PREFIXES = {"single": ("",), "two-leg": ("lower_", "upper_")}
 _LEG_ARGUMENTS = ("trigger_value", "quantity", "limit_price")

@@ -31,10 +31,10 @@ from kite_desktop.broker.models.order import (
     tags_of,
 )
 from kite_desktop.broker.writes import Fields, Write, as_fields
-from kite_desktop.catalog.instrument import Instrument
+from kite_desktop.catalog.instrument import Instrument, unprefixed
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.trading.proposals.base import Action
-from kite_desktop.trading.proposals.validation import Validator, unprefixed
+from kite_desktop.trading.proposals.validation import Validator
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.review.review import Line, Review, Section
 
