@@ -16,7 +16,6 @@ from kite_desktop import __version__
 from kite_desktop.accounts.settings import PRACTICE
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.local_server_guard import local_kite_variables
-from kite_desktop.core.logs import record_events, start_logging
 from kite_desktop.desktop.display import has_display
 from kite_desktop.home import state_folder
 from kite_desktop.link.dial import TIMEOUT, NotRunning, ask_running_tray
@@ -44,6 +43,8 @@ def main() -> int:
             return 0
         with contextlib.ExitStack() as cleanup:
             cleanup.callback(lock.release)
+            from kite_desktop.core.logs import start_logging
+
             start_logging(folder)
             if can_show:
                 _run_with_windows(folder, options)
@@ -122,6 +123,8 @@ def _run_with_windows(folder: Path, options: argparse.Namespace) -> None:
 
 @contextlib.asynccontextmanager
 async def _running(core: "Core", quit_requested: asyncio.Event) -> AsyncIterator[None]:
+    from kite_desktop.core.logs import record_events
+
     screen = "a screen" if core.frontend.has_display else "no screen"
     log.info("Started version %s on %s, with %s", __version__, sys.platform, screen)
     record_events(core)

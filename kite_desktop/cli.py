@@ -7,7 +7,7 @@ import sys
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.executables import RUN_MODULE, RUNNABLE_MODULES
 from kite_desktop.base.local_server_guard import local_kite_variables
-from kite_desktop.link.dial import Refused
+from kite_desktop.link.dial import TrayRefused
 from kite_desktop.link.protocol import exit_code_for
 from kite_desktop.link.relay.relay import run_relay
 
@@ -20,7 +20,7 @@ def main() -> int:
         return _run(sys.argv[1:])
     except UserError as error:
         print(error, file=sys.stderr)
-        return error.exit_code if isinstance(error, Refused) else exit_code_for(error)
+        return error.exit_code if isinstance(error, TrayRefused) else exit_code_for(error)
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
     except BrokenPipeError:

@@ -58,16 +58,20 @@ class CallbackServer:
         self._tasks = Tasks()
 
     @property
+    def port(self) -> int:
+        return self._settings.callback_port
+
+    @property
     def redirect_url(self) -> str:
         return f"{self._origin}/callback"
 
     @property
     def is_listening(self) -> bool:
-        return self._settings.callback_port in self._open_until
+        return self.port in self._open_until
 
     def listen(self) -> None:
         """Raises PortTaken."""
-        port = self._settings.callback_port
+        port = self.port
         if not self.is_listening:
             self._tasks.start(self._serve(port, bind(port)))
         self._open_until[port] = self._clock.now() + _STAYS_OPEN
@@ -84,7 +88,7 @@ class CallbackServer:
 
     @property
     def _origin(self) -> str:
-        return f"http://127.0.0.1:{self._settings.callback_port}"
+        return f"http://127.0.0.1:{self.port}"
 
     async def _serve(self, port: int, listener: socket.socket) -> None:
         app = Starlette(

@@ -58,7 +58,7 @@ class LoginLink:
 
 class Logins:
     def __init__(self, settings: Settings, clock: Clock) -> None:
-        self.loopback = CallbackServer(settings, clock, self._on_callback)
+        self.callback_server = CallbackServer(settings, clock, self._on_callback)
         self.failed: Signal[[Account, UserError]] = Signal()
         self._clock = clock
         self._links: dict[str, LoginLink] = {}  # by state nonce
@@ -70,7 +70,7 @@ class Logins:
         if await account.current_login():
             return None
         api_key = account.session.require_keys().api_key
-        self.loopback.listen()
+        self.callback_server.listen()
         now, state = self._clock.now(), secrets.token_hex(16)
         query = urlencode({"v": 3, "api_key": api_key, "redirect_params": f"state={state}"})
         link = LoginLink(
@@ -82,7 +82,7 @@ class Logins:
 
     async def close(self) -> None:
         await self._tasks.cancel()
-        await self.loopback.close()
+        await self.callback_server.close()
 
     async def _on_callback(self, query: Mapping[str, str]) -> Page:
         if "state" not in query:

@@ -86,13 +86,13 @@ class Venues:
     async def open(self, profile: str) -> Venue:
         if local := self._local:
             keys = AppKeys(api_key=local.api_key, api_secret="")
-            return self._loopback(
+            return self._local_venue(
                 "local", local.root, keys, lambda: local.access_token, local.policy
             )
         if profile == PRACTICE:
             server = await self._practice_server()
             keys = AppKeys(api_key=practice.API_KEY, api_secret=practice.API_SECRET)
-            return self._loopback(PRACTICE, server.root, keys, server.issue_token, Policy())
+            return self._local_venue(PRACTICE, server.root, keys, server.issue_token, Policy())
         api, web = self._zerodha
         return Venue(api, web, f"{web}/orders", self._catalog("kite", api))
 
@@ -112,7 +112,7 @@ class Venues:
             self._practice = None
             raise
 
-    def _loopback(
+    def _local_venue(
         self, name: str, root: str, keys: AppKeys, first_token: Callable[[], str], policy: Policy
     ) -> Venue:
         catalog = self._catalog(name, root)

@@ -6,7 +6,7 @@ from kite_desktop.accounts.settings import Settings
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.text import plain
 from kite_desktop.desktop import clients
-from kite_desktop.desktop.clients import Change, Client, Entry, Outcome
+from kite_desktop.desktop.clients import Change, Client, Outcome, ServerConfig
 from kite_desktop.home import state_folder
 
 
@@ -77,7 +77,7 @@ def _state(client: Client) -> str:
     return "not connected" if client.installed else "not found"
 
 
-def _describe(entry: Entry) -> str:
+def _describe(entry: ServerConfig) -> str:
     access = " (read-only)" if entry.read_only else ""
     fault = "" if entry.command_exists else " (its command is gone: connect again)"
     return plain(entry.profile) + access + fault

@@ -5,7 +5,7 @@ from typing import Any
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.text import counted, plain
 from kite_desktop.home import state_folder
-from kite_desktop.link.dial import NotRunning, Refused, ask_running_tray
+from kite_desktop.link.dial import NotRunning, TrayRefused, ask_running_tray
 from kite_desktop.link.protocol import EXIT_FAILED
 
 Check = dict[str, Any]
@@ -29,10 +29,10 @@ def doctor(profile: str | None) -> int:
 def _checks(profile: str | None) -> list[Check]:
     try:
         return list(ask_running_tray(state_folder(), "doctor", profile)["checks"])
-    except Refused:
+    except TrayRefused:
         raise
     except UserError as error:
-        from kite_desktop.doctor import checks_without_tray
+        from kite_desktop.doctor.without_tray import checks_without_tray
 
         step = "Start it" if isinstance(error, NotRunning) else "Quit it, start it again"
         remedy = f"{step} with `kite-desktop`, then run `kite doctor` for the other checks."

@@ -11,7 +11,7 @@ from kite_desktop.base.text import plain
 from kite_desktop.broker.models.order import CASH_EXCHANGES
 from kite_desktop.catalog.instrument import unprefixed
 from kite_desktop.finance.rupees import json_number
-from kite_desktop.link.dial import Refused
+from kite_desktop.link.dial import TrayRefused
 from kite_desktop.link.mcp_client import ClientError, McpClient
 from kite_desktop.link.protocol import EXIT_FAILED, EXIT_NOT_LOGGED_IN, EXIT_USAGE
 
@@ -50,7 +50,7 @@ def place(
             else:
                 _print_outcome(_propose(client, order))
     except ClientError as error:
-        raise Refused(for_person(str(error)), _exit_code(client, error)) from None
+        raise TrayRefused(for_person(str(error)), _exit_code(client, error)) from None
     return 0
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from kite_desktop.base.text import counted, plain
 from kite_desktop.home import state_folder
-from kite_desktop.link.dial import NotRunning, ask_running_tray, open_link
+from kite_desktop.link.autolaunch import open_link
+from kite_desktop.link.dial import NotRunning, ask_running_tray
 from kite_desktop.link.protocol import EXIT_NOT_LOGGED_IN
 
 Status = dict[str, Any]

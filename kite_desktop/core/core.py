@@ -1,6 +1,5 @@
 """The whole app but its windows. The tray runs one; so can a program or a test, without Qt."""
 
-import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -16,7 +15,8 @@ from kite_desktop.base.errors import UserError
 from kite_desktop.base.frontend import Frontend, HeadlessFrontend, Notice
 from kite_desktop.base.signals import Signal
 from kite_desktop.broker.rate_limiter import KITE_LIMITS, Limits
-from kite_desktop.core.socket_requests import receive
+from kite_desktop.core.socket_requests import SocketRequests
+from kite_desktop.doctor.with_tray import Doctor
 from kite_desktop.history.recorder import Recorder
 from kite_desktop.link.listener import Listener
 from kite_desktop.server.call import Services
@@ -57,15 +57,33 @@ class Core:
         # Beside another Kite the keyring is left alone, so stored secrets only ever go to Zerodha.
         self.vault = Vault(str(folder), (lambda: None) if local_kite else open_keyring)
         self.logins = Logins(self.settings, self.clock)
-        loopback = self.logins.loopback
-        self.venues = Venues(folder, self.clock, lambda: loopback.redirect_url, local_kite, zerodha)
+        callbacks = self.logins.callback_server
+        self.venues = Venues(
+            folder, self.clock, lambda: callbacks.redirect_url, local_kite, zerodha
+        )
         self.profiles = Profiles(
             self.settings, self.venues, self.vault, self.clock, limits, is_fixed=bool(local_kite)
         )
-        self.trading = Trading(folder, self.clock, self.frontend, dialog or NobodyToAsk(), loopback)
+        self.trading = Trading(
+            folder, self.clock, self.frontend, dialog or NobodyToAsk(), callbacks
+        )
         self._recorder = Recorder(folder)
         self.mcp_server = McpServer(Services(self.profiles, self.trading, self._recorder))
-        self._listener = Listener(folder, functools.partial(receive, self), self.clock)
+        self.doctor = Doctor(
+            folder, self.frontend, self.vault, callbacks, self.profiles, self.trading
+        )
+        requests = SocketRequests(
+            self.frontend,
+            self.vault,
+            self.profiles,
+            self.trading,
+            self.mcp_server,
+            self.doctor,
+            self.log_in,
+            self.show_requested,
+            self.quit_requested,
+        )
+        self._listener = Listener(folder, requests.serve, self.clock)
 
         self.profiles.opened.connect(self._watch)
         self.trading.follower.ended_with_fills.connect(self._recorder.note_fills)

@@ -6,15 +6,12 @@ import sys
 import threading
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from kite_desktop.accounts.account import Account
+from kite_desktop.base.errors import UserError
 from kite_desktop.base.redaction import redact
-
-if TYPE_CHECKING:
-    from kite_desktop.accounts.account import Account
-    from kite_desktop.base.errors import UserError
-    from kite_desktop.core.core import Core
-    from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.core.core import Core
+from kite_desktop.trading.journal.entry import Entry
 
 LOG_FILE = "kite-desktop.log"
 
@@ -44,23 +41,23 @@ def start_logging(folder: Path) -> None:
     threading.excepthook = lambda crash: log_crash(crash.exc_value)
 
 
-def record_events(core: "Core") -> None:
+def record_events(core: Core) -> None:
     """Logins and outcomes. People attach logs to bug reports, so nothing says what was traded."""
     core.profiles.opened.connect(_record_logins)
     core.logins.failed.connect(_record_failed_login)
     core.trading.journal.changed.connect(_record_outcome)
 
 
-def _record_logins(account: "Account") -> None:
+def _record_logins(account: Account) -> None:
     session = account.session
     session.changed.connect(lambda: log.info("Profile %s: %s", account.name, session.status))
 
 
-def _record_failed_login(account: "Account", error: "UserError") -> None:
+def _record_failed_login(account: Account, error: UserError) -> None:
     log.warning("Profile %s: the login failed. %s", account.name, error)
 
 
-def _record_outcome(entry: "Entry") -> None:
+def _record_outcome(entry: Entry) -> None:
     if entry.is_finished:
         operations = ", ".join(dict.fromkeys(it.operation for it in entry.attempts))
         _record_once(f"Profile {entry.profile}: approval {entry.id} ({operations}): {entry.status}")

@@ -1,24 +1,30 @@
-"""The tray's answer to each greeting on its socket. `link.greeting` describes them."""
+"""The tray's answer to each greeting on its socket. `link.protocol` describes them."""
 
 import asyncio
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from kite_desktop import __version__
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.login import LoginLink
+from kite_desktop.accounts.profiles import Profiles
 from kite_desktop.accounts.settings import PRACTICE
 from kite_desktop.accounts.status import describe
+from kite_desktop.accounts.vault import Vault
 from kite_desktop.base.errors import UserError
+from kite_desktop.base.frontend import Frontend
 from kite_desktop.base.redaction import redact
+from kite_desktop.base.signals import Signal
+from kite_desktop.doctor.with_tray import Doctor
 from kite_desktop.link.connection import Connection
 from kite_desktop.link.protocol import EXIT_NOT_LOGGED_IN, EXIT_USAGE, exit_code_for
 from kite_desktop.server import toolbox
 from kite_desktop.server.call import Client
-
-if TYPE_CHECKING:
-    from kite_desktop.core.core import Core
+from kite_desktop.server.mcp_server import McpServer
+from kite_desktop.trading.service import Trading
 
 
 class Greeting(BaseModel):
@@ -34,100 +40,104 @@ class Greeting(BaseModel):
     has_display: bool = False
 
 
-async def receive(core: "Core", fields: dict[str, Any], connection: Connection) -> None:
-    try:
-        greeting = Greeting.model_validate(fields)
-    except ValidationError:
-        await connection.refuse("Kite Desktop did not understand that request.", EXIT_USAGE)
-        return
-    try:
-        await _answer(core, greeting, connection)
-    except UserError as error:
-        await connection.refuse(redact(str(error)), exit_code_for(error))
+@dataclass(frozen=True)
+class SocketRequests:
+    """The handler of the tray's socket, with the parts of the app that a greeting can reach."""
 
+    frontend: Frontend
+    vault: Vault
+    profiles: Profiles
+    trading: Trading
+    mcp_server: McpServer
+    doctor: Doctor
+    log_in: Callable[[Account], Awaitable[LoginLink | None]]
+    show_requested: Signal[[str | None]]
+    quit_requested: Signal[[]]
 
-async def _answer(core: "Core", greeting: Greeting, connection: Connection) -> None:
-    if greeting.ask == "show":
-        await _show(core, greeting, connection)
-        return
-    if greeting.ask == "quit":
-        await connection.answer()
-        core.quit_requested.emit()
-        return
-    account = await core.profiles.open(greeting.profile)
-    await account.restored()
-    match greeting.ask:
-        case "mcp":
-            await _serve_mcp(core, account, greeting, connection)
-        case "login":
-            await _log_in(core, account, connection)
-        case "logout":
-            await account.current_login()  # or an unused account would log itself in afterwards
-            await account.session.log_out()
-            await connection.answer(status=_status(core, account))
-        case "status":
-            if core.profiles.is_fixed:  # only Kite can say whether KITE_ACCESS_TOKEN works
-                await account.current_login()
-            await connection.answer(status=_status(core, account))
-        case "doctor":
-            await _examine(core, account, connection)
-
-
-async def _serve_mcp(
-    core: "Core", account: Account, greeting: Greeting, connection: Connection
-) -> None:
-    client = Client(account.name, greeting.read_only, toolbox.exclusions(greeting.exclude))
-    is_read_only = greeting.read_only or account.policy_store.policy.read_only
-    if is_read_only and not greeting.wait_for_login and not await account.current_login():
-        account.prompt_for_login()
-        advice = (
-            f"Profile '{account.name}' is not logged in. Run `kite login`, then start it again."
-        )
-        await connection.refuse(advice, EXIT_NOT_LOGGED_IN)
-        return
-    await connection.answer(profile=account.name)
-    await core.mcp_server.serve(client, connection)
-
-
-async def _log_in(core: "Core", account: Account, connection: Connection) -> None:
-    link = await core.log_in(account)
-    await connection.answer(url=link.url if link else None)
-    if link:
-        # The link outlives a command that hangs up: its page may still be open in the browser.
-        waits = finished, _ = (
-            asyncio.ensure_future(link.finished()),
-            asyncio.ensure_future(connection.wait_closed()),
-        )
+    async def serve(self, fields: dict[str, Any], connection: Connection) -> None:
         try:
-            await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
-            if not finished.done():
-                return
-            finished.result()
-        finally:
-            for wait in waits:
-                wait.cancel()
-    await connection.answer(status=_status(core, account))
+            greeting = Greeting.model_validate(fields)
+        except ValidationError:
+            await connection.refuse("Kite Desktop did not understand that request.", EXIT_USAGE)
+            return
+        try:
+            await self._answer(greeting, connection)
+        except UserError as error:
+            await connection.refuse(redact(str(error)), exit_code_for(error))
 
+    async def _answer(self, greeting: Greeting, connection: Connection) -> None:
+        if greeting.ask == "show":
+            await self._show(greeting, connection)
+            return
+        if greeting.ask == "quit":
+            await connection.answer()
+            self.quit_requested.emit()
+            return
+        account = await self.profiles.open(greeting.profile)
+        await account.restored()
+        match greeting.ask:
+            case "mcp":
+                await self._serve_mcp(account, greeting, connection)
+            case "login":
+                await self._log_in(account, connection)
+            case "logout":
+                await account.current_login()  # or an unused account would log itself in afterwards
+                await account.session.log_out()
+                await connection.answer(status=self._status(account))
+            case "status":
+                if self.profiles.is_fixed:  # only Kite can say whether KITE_ACCESS_TOKEN works
+                    await account.current_login()
+                await connection.answer(status=self._status(account))
+            case "doctor":
+                checks = await self.doctor.examine(account)
+                await connection.answer(checks=[asdict(check) for check in checks])
 
-async def _examine(core: "Core", account: Account, connection: Connection) -> None:
-    from kite_desktop.doctor import checks  # seldom wanted, and it brings every config's parser
+    async def _serve_mcp(
+        self, account: Account, greeting: Greeting, connection: Connection
+    ) -> None:
+        client = Client(account.name, greeting.read_only, toolbox.exclusions(greeting.exclude))
+        is_read_only = greeting.read_only or account.policy_store.policy.read_only
+        if is_read_only and not greeting.wait_for_login and not await account.current_login():
+            account.prompt_for_login()
+            advice = (
+                f"Profile '{account.name}' is not logged in. Run `kite login`, then start it again."
+            )
+            await connection.refuse(advice, EXIT_NOT_LOGGED_IN)
+            return
+        await connection.answer(profile=account.name)
+        await self.mcp_server.serve(client, connection)
 
-    await connection.answer(checks=[asdict(check) for check in await checks(core, account)])
+    async def _log_in(self, account: Account, connection: Connection) -> None:
+        link = await self.log_in(account)
+        await connection.answer(url=link.url if link else None)
+        if link:
+            # The link outlives a command that hangs up: its page may still be open in the browser.
+            waits = finished, _ = (
+                asyncio.ensure_future(link.finished()),
+                asyncio.ensure_future(connection.wait_closed()),
+            )
+            try:
+                await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+                if not finished.done():
+                    return
+                finished.result()
+            finally:
+                for wait in waits:
+                    wait.cancel()
+        await connection.answer(status=self._status(account))
 
+    async def _show(self, greeting: Greeting, connection: Connection) -> None:
+        steps_aside = greeting.has_display and not self.frontend.has_display
+        await connection.answer(stepping_aside=steps_aside)
+        if steps_aside:
+            self.quit_requested.emit()
+        elif not greeting.background:
+            self.show_requested.emit(PRACTICE if greeting.practice else None)
 
-async def _show(core: "Core", greeting: Greeting, connection: Connection) -> None:
-    steps_aside = greeting.has_display and not core.frontend.has_display
-    await connection.answer(stepping_aside=steps_aside)
-    if steps_aside:
-        core.quit_requested.emit()
-    elif not greeting.background:
-        core.show_requested.emit(PRACTICE if greeting.practice else None)
-
-
-def _status(core: "Core", account: Account) -> dict[str, Any]:
-    pending = [it for it in core.trading.gate.pending if it.account is account]
-    return describe(account) | {
-        "pending_approvals": len(pending),
-        "secrets": "keyring" if core.vault.in_keyring else "memory",
-        "version": __version__,
-    }
+    def _status(self, account: Account) -> dict[str, Any]:
+        pending = [it for it in self.trading.gate.pending if it.account is account]
+        return describe(account) | {
+            "pending_approvals": len(pending),
+            "secrets": "keyring" if self.vault.in_keyring else "memory",
+            "version": __version__,
+        }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kite_desktop.base.errors import UserError
-from kite_desktop.desktop.clients import Client, Entry, entries, known_clients
+from kite_desktop.desktop.clients import Client, ServerConfig, entries, known_clients
 from kite_desktop.desktop.machine import HOME_VARIABLE
 from kite_desktop.doctor.check import Check
 from kite_desktop.home import default_folder
@@ -37,7 +37,7 @@ def _config(client: Client, folder: Path, profiles: list[str] | None) -> Iterato
             yield _entry(client, entry, profiles)
 
 
-def _entry(client: Client, entry: Entry, profiles: list[str] | None) -> Check:
+def _entry(client: Client, entry: ServerConfig, profiles: list[str] | None) -> Check:
     kite = f"kite --profile {entry.profile}"
     if profiles and entry.profile not in profiles:
         return Check(

@@ -8,6 +8,8 @@ from kite_desktop.base.errors import UserError
 from kite_desktop.doctor.check import Check
 from kite_desktop.link.dial import Link
 
+KEYRING_UNUSED = Check("Keyring", "ok", "Not used while KITE_API_ROOT is set.")
+
 
 def tray(has_display: bool) -> Check:
     if has_display:

@@ -27,7 +27,7 @@ class NotRunning(UserError):
     """No tray is listening, or it went away without answering."""
 
 
-class Refused(UserError):
+class TrayRefused(UserError):
     def __init__(self, reason: str, exit_code: int) -> None:
         super().__init__(reason)
         self.exit_code = exit_code
@@ -56,13 +56,13 @@ class Link:
         return self.answer()
 
     def answer(self, timeout: float | None = TIMEOUT) -> Message:
-        """The tray's next answer to the greeting. Raises Refused or NotRunning."""
+        """The tray's next answer to the greeting. Raises TrayRefused or NotRunning."""
         line = self.read_line(timeout)
         if line is None:
             raise NotRunning("Kite Desktop stopped before it answered.")
         answer: Message = json.loads(line)
         if not answer["ok"]:
-            raise Refused(answer["error"], answer.get("exit_code", EXIT_FAILED))
+            raise TrayRefused(answer["error"], answer.get("exit_code", EXIT_FAILED))
         return answer
 
     def send(self, data: bytes) -> None:
@@ -103,26 +103,6 @@ class Link:
 def ask_running_tray(
     folder: str | os.PathLike[str], ask: str, profile: str | None = None, **fields: object
 ) -> Message:
-    """One greeting and its answer. Raises NotRunning or Refused."""
+    """One greeting and its answer. Raises NotRunning or TrayRefused."""
     with Link(folder) as link:
         return link.greet(ask, profile, **fields)
-
-
-def open_link(folder: str, ask: str, profile: str | None, **fields: object) -> tuple[Link, Message]:
-    """Greet the tray, launching it if need be. Raises UserError."""
-
-    def attempt() -> tuple[Link, Message]:
-        link = Link(folder)
-        try:
-            return link, link.greet(ask, profile, **fields)
-        except BaseException:
-            link.close()
-            raise
-
-    try:
-        return attempt()
-    except NotRunning:
-        from kite_desktop.link.launch import launch_tray
-
-    launch_tray(folder)
-    return attempt()

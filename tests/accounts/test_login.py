@@ -109,7 +109,7 @@ async def test_a_taken_port_is_named_before_the_browser_opens(rig, account):
 @pytest.mark.usefixtures("logged_in")
 async def test_the_port_is_given_back_afterwards(rig):
     rig.clock.advance(HOUR)
-    await eventually(lambda: not rig.core.logins.loopback.is_listening)
+    await eventually(lambda: not rig.core.logins.callback_server.is_listening)
     socket.create_server(("127.0.0.1", rig.core.settings.callback_port)).close()
 
 

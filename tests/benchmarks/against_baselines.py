@@ -92,7 +92,7 @@ def refresh(stage, tray, client):
     watch(has_enough)
     quiet_time, quiet_size = watch(has_enough)
     began = tray.tell("refresh")
-    busy_time, busy_size = watch(lambda _: tray.when("refreshed", began, patience=0.01))
+    busy_time, busy_size = watch(lambda _: tray.when("refreshed", began, timeout=0.01))
     yield _within("Catalog refresh, other calls' p99", busy_time, quiet_time, 3, "3× quiet", ms)
     yield _within("Catalog refresh, peak memory", busy_size, quiet_size, 1.5, "1.5× quiet", mib)
 

@@ -131,11 +131,11 @@ class WatchedTray:
         self._started.stdin.flush()
         return now
 
-    def when(self, event, after, patience=60.0):
-        """The time of the next such event, or None if `patience` passes in silence."""
+    def when(self, event, after, timeout=60.0):
+        """The time of the next such event, or None if `timeout` passes in silence."""
         with contextlib.suppress(queue.Empty):
             while True:
-                name, at = self._events.get(timeout=patience)
+                name, at = self._events.get(timeout=timeout)
                 if name == event and at >= after:
                     return at
         return None

@@ -227,4 +227,4 @@ def test_the_worker_ends_when_the_tray_is_killed(feed, tmp_path):
         except psutil.NoSuchProcess:
             return True
 
-    assert wait_until(ended, patience=20)  # sooner than its download would time out
+    assert wait_until(ended, timeout=20)  # sooner than its download would time out

@@ -9,7 +9,6 @@ import sys
 import pytest
 
 from kite_desktop.desktop import clients
-from kite_desktop.doctor import checks
 from tests.support.assistant import RESTING_BUY
 from tests.support.clock import TUESDAY_MORNING
 from tests.support.command_line import run_kite
@@ -28,7 +27,7 @@ def _own_home(tmp_path, home, monkeypatch):
 
 
 async def faults(rig):
-    found = await checks(rig.core, await rig.core.profiles.open())
+    found = await rig.core.doctor.examine(await rig.core.profiles.open())
     assert all(bool(it.remedy) == (it.state != "ok") for it in found)
     return {it.name: it for it in found if it.state != "ok" and it.name != "Clients"}
 
@@ -62,7 +61,7 @@ async def test_a_taken_port_a_lost_socket_and_no_screen(rig, home):
 
 
 async def test_our_own_use_of_the_port_is_no_fault(rig):
-    rig.core.logins.loopback.listen()
+    rig.core.logins.callback_server.listen()
     assert not await faults(rig)
 
 
@@ -159,7 +158,7 @@ async def test_without_a_tray_it_finds_why_that_will_not_start(home):
 
 def test_without_a_tray_it_loads_nothing_heavy():
     script = (
-        "import sys; from kite_desktop.doctor import checks_without_tray; "
+        "import sys; from kite_desktop.doctor.without_tray import checks_without_tray; "
         "checks_without_tray(); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -66,7 +66,7 @@ async def read_and_search(assistant):
         result = await assistant.raw("market", mode="search", query="infosys")
         return not result.is_error and "NSE:INFY" in result.content[0].text
 
-    await eventually(search, patience=90)
+    await eventually(search, timeout=90)
 
 
 async def trade_through_a_relay_that_starts_the_tray(kite, state, **variables):

@@ -56,7 +56,7 @@ def install():
 def uninstall():
     """It returns at once, leaving a copy of itself to do the work."""
     subprocess.run(registry(LISTING, "UninstallString") + " /S", check=True)
-    wait_until(lambda: not registry(LISTING, "DisplayName"), patience=120)
+    wait_until(lambda: not registry(LISTING, "DisplayName"), timeout=120)
 
 
 def status():
@@ -92,7 +92,7 @@ def test_a_login_is_kept_in_credential_manager(home):
     def start():
         # As a menu starts it, with no standard streams.
         tray = subprocess.Popen([TRAY, "--practice"], creationflags=subprocess.DETACHED_PROCESS)
-        wait_until(lambda: status()["authenticated"], patience=90)
+        wait_until(lambda: status()["authenticated"], timeout=90)
         return tray
 
     tray = start()
@@ -138,14 +138,14 @@ async def test_an_upgrade_and_removal_under_a_running_tray_and_relay(home, monke
         for name, value in variables.items():
             monkeypatch.setenv(name, value)
         old_tray = subprocess.Popen([TRAY, "--background"])
-        await eventually(lambda: status()["running"], patience=90)
+        await eventually(lambda: status()["running"], timeout=90)
         async with approving_assistant(KITE, variables | PLATFORM) as assistant:
             order_id = (await assistant.call("orders", mode="place", **RESTING_BUY))["order_id"]
 
             await asyncio.to_thread(install)
 
             assert old_tray.wait() == 0
-            await eventually(lambda: status()["running"], patience=90)
+            await eventually(lambda: status()["running"], timeout=90)
             run(KITE, "quit")  # so that the old relay has to start the new tray
             orders = await assistant.call("orders", mode="list")
             assert [order["order_id"] for order in orders["data"]] == [order_id]
@@ -157,7 +157,7 @@ async def test_an_upgrade_and_removal_under_a_running_tray_and_relay(home, monke
 
             async with approving_assistant(KITE, variables | PLATFORM):
                 await asyncio.to_thread(install)  # the same version again, with its files in use
-                await eventually(lambda: status()["running"], patience=90)
+                await eventually(lambda: status()["running"], timeout=90)
             await asyncio.to_thread(uninstall)
 
             assert "did not reach" in await assistant.error("orders", mode="list")

@@ -9,7 +9,7 @@ import pytest
 
 from kite_desktop.base.errors import UserError
 from kite_desktop.link.connection import MOST_UNREAD_OUTPUT
-from kite_desktop.link.dial import Link, NotRunning, Refused, ask_running_tray
+from kite_desktop.link.dial import Link, NotRunning, TrayRefused, ask_running_tray
 from kite_desktop.link.framing import LONGEST_LINE, encode
 from kite_desktop.link.listener import GREETING_DEADLINE, Listener
 from tests.support.waiting import TIMEOUT, eventually
@@ -81,7 +81,7 @@ async def test_a_second_listener_cannot_take_over(tray, home):
 
 
 async def test_another_version_is_told_what_to_do(tray, home):
-    with pytest.raises(Refused, match=r"different versions\. Quit Kite Desktop"):
+    with pytest.raises(TrayRefused, match=r"different versions\. Quit Kite Desktop"):
         await ask(home, "status", link=2)
 
 
@@ -98,7 +98,7 @@ async def test_a_silent_connection_is_not_kept(tray, home, clock):
     async with linked(home) as link:
         await ask(home, "status")  # accepted after the silent one
         clock.advance(GREETING_DEADLINE)
-        with pytest.raises(Refused, match="No greeting"):
+        with pytest.raises(TrayRefused, match="No greeting"):
             await asyncio.to_thread(link.answer)
 
 

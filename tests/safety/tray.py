@@ -83,7 +83,7 @@ class Tray:
 
     async def start(self):
         self.process = self.spawn()
-        await eventually(self.status, patience=60)
+        await eventually(self.status, timeout=60)
 
     def kill(self):
         """SIGKILL."""

@@ -64,7 +64,7 @@ class Rig:
             self._options,
             clock=clock,
             wrap=self.wire,
-            redirect_url=lambda: self.core.logins.loopback.redirect_url,
+            redirect_url=lambda: self.core.logins.callback_server.redirect_url,
         )
         self._logged_in, self._policy = logged_in, Policy(**policy or {})
         self._frontend, self._dialog = frontend or self.person, dialog or self.person

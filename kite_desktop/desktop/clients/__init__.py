@@ -11,14 +11,14 @@ from kite_desktop.desktop.clients.connections import (
     entries,
     snippet,
 )
-from kite_desktop.desktop.clients.entry import Entry
 from kite_desktop.desktop.clients.known import Client, find_client, known_clients
+from kite_desktop.desktop.clients.server_config import ServerConfig
 
 __all__ = [
     "Change",
     "Client",
-    "Entry",
     "Outcome",
+    "ServerConfig",
     "connect",
     "disconnect",
     "entries",

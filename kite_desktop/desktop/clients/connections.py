@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kite_desktop.base.errors import UserError
 from kite_desktop.desktop.clients.config_file import ConfigFile
-from kite_desktop.desktop.clients.entry import Entry, entry_name
 from kite_desktop.desktop.clients.known import Client
+from kite_desktop.desktop.clients.server_config import ServerConfig, entry_name
 from kite_desktop.desktop.machine import HOME_VARIABLE
 
 
@@ -26,16 +26,18 @@ class Change:
     backup: Path | None = None
 
 
-def entries(client: Client) -> list[Entry]:
+def entries(client: Client) -> list[ServerConfig]:
     """Ours, for every profile."""
     servers = ConfigFile(client.config_path, client.syntax).table((client.servers_key,))
-    return [entry for name, server in servers.items() if (entry := Entry.recognise(name, server))]
+    return [
+        entry for name, server in servers.items() if (entry := ServerConfig.recognise(name, server))
+    ]
 
 
 def connect(client: Client, profile: str, read_only: bool) -> Change:
     """Add the profile's entry, or point it at this installation and keep what the user added."""
     config, keys, earlier = _open(client, profile)
-    entry = Entry.create(profile, read_only, replacing=earlier)
+    entry = ServerConfig.create(profile, read_only, replacing=earlier)
     if earlier is None:
         config.put(keys, {**entry.launch_settings, **client.defaults})
         return _save(client, config, Outcome.ADDED)
@@ -61,16 +63,16 @@ def disconnect(client: Client, profile: str) -> Change:
 
 def snippet(profile: str, read_only: bool) -> str:
     """The entry in the JSON form that most clients take."""
-    entry = Entry.create(profile, read_only)
+    entry = ServerConfig.create(profile, read_only)
     servers = {entry.name: entry.launch_settings}
     return json.dumps({"mcpServers": servers}, indent=2, ensure_ascii=False)
 
 
-def _open(client: Client, profile: str) -> tuple[ConfigFile, tuple[str, str], Entry | None]:
+def _open(client: Client, profile: str) -> tuple[ConfigFile, tuple[str, str], ServerConfig | None]:
     """The config, the way to the profile's entry in it, and that entry if it is there."""
     config, name = ConfigFile(client.config_path, client.syntax), entry_name(profile)
     servers = config.table((client.servers_key,))
-    entry = Entry.recognise(name, servers.get(name))
+    entry = ServerConfig.recognise(name, servers.get(name))
     if name in servers and entry is None:
         raise UserError(
             f"{client.config_path} has a server named '{name}' that Kite Desktop didn't add. "

@@ -12,7 +12,8 @@ import threading
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.executables import FROZEN
 from kite_desktop.home import state_folder
-from kite_desktop.link.dial import TIMEOUT, open_link
+from kite_desktop.link.autolaunch import open_link
+from kite_desktop.link.dial import TIMEOUT
 from kite_desktop.link.framing import (
     INVALID_REQUEST,
     BadMessage,

@@ -6,7 +6,7 @@ from pydantic import Field
 from kite_desktop.practice.account import holdings, margins
 from kite_desktop.practice.account.state import Account, Position
 from kite_desktop.practice.market.prices import Market
-from kite_desktop.practice.orders import rules
+from kite_desktop.practice.market.products import check_product
 from kite_desktop.practice.protocol import Fields, Refusal, Row
 
 
@@ -31,7 +31,7 @@ def rows(account: Account, market: Market) -> Row:
 def convert(account: Account, market: Market, change: Conversion) -> None:
     """Move part of a position to another product, at the price it was opened at."""
     instrument = market.catalog[f"{change.exchange}:{change.tradingsymbol}"]
-    rules.check_product(instrument, change.new_product)
+    check_product(instrument, change.new_product)
     sign = 1 if change.transaction_type == "BUY" else -1
     before = [replace(held) for held in account.positions]
     try:

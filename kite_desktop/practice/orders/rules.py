@@ -5,9 +5,9 @@ import math
 from kite_desktop.practice.account.state import Ticket
 from kite_desktop.practice.market.instrument import Instrument
 from kite_desktop.practice.market.prices import Market
+from kite_desktop.practice.market.products import check_product
 from kite_desktop.practice.protocol import Refusal
 
-_PRODUCTS = {"NSE": ("CNC", "MIS", "MTF"), "BSE": ("CNC", "MIS")}
 # The automatic protection percentage for prices below each level.
 _OPTION_BANDS = ((10, 5.0), (100, 3.0), (500, 2.0), (math.inf, 1.0))
 _OTHER_BANDS = ((100, 2.0), (500, 1.0), (math.inf, 0.5))
@@ -45,13 +45,6 @@ def check_terms(instrument: Instrument, ticket: Ticket) -> None:
         )
     if ticket.order_type in ("SL", "SL-M") or ticket.variety == "co":
         _check_price(instrument, ticket.trigger_price, "trigger_price")
-
-
-def check_product(instrument: Instrument, product: str) -> None:
-    if product not in _PRODUCTS.get(instrument.exchange, ("NRML", "MIS")):
-        raise Refusal(f"Product {product} is not allowed on {instrument.exchange}.")
-    if product != "CNC" and instrument.symbol.endswith("-BE"):
-        raise Refusal(f"{product} orders are blocked for trade-to-trade stocks. Use CNC.")
 
 
 def protection(instrument: Instrument, ticket: Ticket, last: float) -> float:

@@ -7,7 +7,7 @@ from kite_desktop import __version__
 from kite_desktop.base.redaction import redact
 from kite_desktop.base.text import counted, plain
 from kite_desktop.core import Core
-from kite_desktop.doctor import Check, checks
+from kite_desktop.doctor.check import Check
 from kite_desktop.ui.widgets import STRETCH, column, label, row
 from kite_desktop.ui.windows.controls import action, beside, copy, section
 from kite_desktop.ui.windows.page import ProfilePage
@@ -36,7 +36,7 @@ class DoctorPage(ProfilePage):
         self._status.run(self._examine, self._again, self._copy, saying="Checking…")
 
     async def _examine(self) -> None:
-        found = await checks(self.core, await self.open_account())
+        found = await self.core.doctor.examine(await self.open_account())
         self._checks = sorted(found, key=lambda check: list(_MARKS).index(check.state))
         discard(self._results)
         self._results = section(*map(_finding, self._checks))

@@ -10,7 +10,6 @@ from kite_desktop.base.errors import InvalidInput
 from kite_desktop.core import Core
 from kite_desktop.finance.rupees import rupees
 from kite_desktop.ui.widgets import STRETCH, column, label, row
-from kite_desktop.ui.windows.accounts.keyring_notice import KeyringNotice
 from kite_desktop.ui.windows.amounts import read_amount, write_amount
 from kite_desktop.ui.windows.controls import (
     action,
@@ -23,6 +22,7 @@ from kite_desktop.ui.windows.controls import (
     radio,
     section,
 )
+from kite_desktop.ui.windows.keyring_notice import KeyringNotice
 from kite_desktop.ui.windows.page import ProfilePage
 from kite_desktop.ui.windows.status_line import StatusLine
 from kite_desktop.ui.windows.wording import SAVING

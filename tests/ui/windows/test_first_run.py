@@ -39,7 +39,7 @@ async def test_from_install_to_a_connected_client(fresh, open_windows, user_home
     assert (window.windowTitle(), windows.main) == ("Welcome to Kite Desktop", None)
     await press(window, "Set up my account")
     await press(window, "Copy Redirect URL")
-    assert QGuiApplication.clipboard().text() == fresh.core.logins.loopback.redirect_url
+    assert QGuiApplication.clipboard().text() == fresh.core.logins.callback_server.redirect_url
     await press(window, "Back")
 
     await reach_login(window, static_ip="No")

@@ -8,8 +8,8 @@ from kite_desktop.accounts.settings import PRACTICE
 from kite_desktop.core import Core
 from kite_desktop.ui.widgets import column
 from kite_desktop.ui.windows.accounts.card import AccountCard
-from kite_desktop.ui.windows.accounts.keyring_notice import KeyringNotice
 from kite_desktop.ui.windows.controls import action, tab_in_reading_order
+from kite_desktop.ui.windows.keyring_notice import KeyringNotice
 from kite_desktop.ui.windows.page import Page, heading
 from kite_desktop.ui.windows.status_line import StatusLine, discard
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.text import counted, plain
 from kite_desktop.desktop import clients
-from kite_desktop.desktop.clients import Client, Entry
+from kite_desktop.desktop.clients import Client, ServerConfig
 from kite_desktop.link.mcp_client import McpClient
 from kite_desktop.ui.widgets import column, label
 from kite_desktop.ui.windows.connection_check import converse
@@ -22,8 +22,8 @@ from kite_desktop.ui.windows.status_line import StatusLine, discard
 class ClientStatus:
     client: Client
     is_installed: bool
-    entries: tuple[Entry, ...] = ()
-    broken: tuple[Entry, ...] = ()  # their command is gone
+    entries: tuple[ServerConfig, ...] = ()
+    broken: tuple[ServerConfig, ...] = ()  # their command is gone
     fault: str = ""
 
     @classmethod
@@ -75,7 +75,7 @@ class ClientRow(QWidget):
             tab_in_reading_order(self)
         self._offer_connecting()
 
-    async def remove(self, entry: Entry) -> str:
+    async def remove(self, entry: ServerConfig) -> str:
         await asyncio.to_thread(clients.disconnect, self.client, entry.profile)
         await self._read_again()
         self._button.setFocus()
@@ -110,7 +110,7 @@ class ClientRow(QWidget):
 
 
 class _Connection(QWidget):
-    def __init__(self, row: ClientRow, entry: Entry, *, is_broken: bool) -> None:
+    def __init__(self, row: ClientRow, entry: ServerConfig, *, is_broken: bool) -> None:
         super().__init__()
         self._row, self._entry = row, entry
         self._status = StatusLine()

@@ -8,7 +8,6 @@ from kite_desktop.base.errors import UserError
 from kite_desktop.core import Core
 from kite_desktop.core.logs import LOG_FILE
 from kite_desktop.ui.widgets import column, label
-from kite_desktop.ui.windows.accounts.keyring_notice import KeyringNotice
 from kite_desktop.ui.windows.controls import (
     Copyable,
     action,
@@ -18,6 +17,7 @@ from kite_desktop.ui.windows.controls import (
     section,
     tab_in_reading_order,
 )
+from kite_desktop.ui.windows.keyring_notice import KeyringNotice
 from kite_desktop.ui.windows.page import Page, heading
 from kite_desktop.ui.windows.settings.port_form import PortForm
 from kite_desktop.ui.windows.settings.route_form import RouteForm

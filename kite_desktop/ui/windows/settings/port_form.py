@@ -26,7 +26,7 @@ class PortForm(View):
 
     def refresh(self) -> None:
         self._port.setText(str(self.core.settings.callback_port))
-        self._url.set_value(self.core.logins.loopback.redirect_url)
+        self._url.set_value(self.core.logins.callback_server.redirect_url)
 
     def _change(self) -> None:
         self._status.run(self._save, self._button)
@@ -40,7 +40,7 @@ class PortForm(View):
             raise InvalidInput("That is the current port. To change it, type another one.")
         await save_setting(self.core.settings, "callback_port", port)
         self.refresh()
-        if not self.core.logins.loopback.is_listening:
+        if not self.core.logins.callback_server.is_listening:
             try:
                 bind(port).close()
             except PortTaken:

@@ -34,7 +34,7 @@ class Register(Step):
         )
 
     def enter(self) -> None:
-        self._url.set_value(self.core.logins.loopback.redirect_url)
+        self._url.set_value(self.core.logins.callback_server.redirect_url)
         self._open.setFocus()
 
     def _open_console(self) -> None:

@@ -19,7 +19,7 @@ def entry_name(profile: str) -> str:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ServerConfig:
     profile: str
     program: tuple[str, ...]
     """What runs `kite`."""
@@ -28,7 +28,7 @@ class Entry:
     env: Mapping[str, str] = field(repr=False)
 
     @classmethod
-    def create(cls, profile: str, read_only: bool, replacing: "Entry | None" = None) -> Self:
+    def create(cls, profile: str, read_only: bool, replacing: "ServerConfig | None" = None) -> Self:
         """For this installation, keeping the options that the user added to an earlier entry."""
         earlier = replacing.options if replacing else ()
         added = tuple(option for option in earlier if option not in _READ_ONLY_OPTIONS)
