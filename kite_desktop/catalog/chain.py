@@ -7,7 +7,6 @@ from datetime import date
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
 from kite_desktop.catalog.instrument import split_id
-from kite_desktop.catalog.lookup import did_you_mean
 from kite_desktop.catalog.record import Record
 from kite_desktop.catalog.search.aliases import (
     CASH_EXCHANGE,
@@ -16,6 +15,7 @@ from kite_desktop.catalog.search.aliases import (
 )
 from kite_desktop.catalog.search.ranking import likely_underlyings
 from kite_desktop.catalog.store import Store
+from kite_desktop.catalog.suggestions import did_you_mean
 
 _SUGGESTIONS = 3
 

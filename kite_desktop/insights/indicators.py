@@ -15,7 +15,7 @@ from kite_desktop.broker.errors import KiteError, NotInPlan
 from kite_desktop.broker.market_hours import close_of
 from kite_desktop.catalog.index import Index
 from kite_desktop.catalog.instrument import Instrument, split_id
-from kite_desktop.catalog.lookup import did_you_mean
+from kite_desktop.catalog.suggestions import did_you_mean
 from kite_desktop.finance import indicators
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.insights.report import Report

@@ -8,7 +8,7 @@ from pydantic import Field
 from kite_desktop.arguments.types import UPPER, WHOLE, Arguments, Exchange, Symbol, Text
 from kite_desktop.broker.client import Row
 from kite_desktop.broker.quotes import Detail
-from kite_desktop.catalog.lookup import did_you_mean
+from kite_desktop.catalog.suggestions import did_you_mean
 from kite_desktop.server.call import Call
 from kite_desktop.server.tool import H, Mode, NotedResult, Tool
 from kite_desktop.server.tools import portfolio

@@ -7,7 +7,8 @@ from decimal import Decimal
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.models.order import CASH_EXCHANGES
 from kite_desktop.catalog.instrument import Instrument
-from kite_desktop.catalog.lookup import InstrumentLookup, did_you_mean
+from kite_desktop.catalog.lookup import InstrumentLookup
+from kite_desktop.catalog.suggestions import did_you_mean
 from kite_desktop.finance.rupees import digits
 
 

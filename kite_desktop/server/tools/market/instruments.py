@@ -6,7 +6,7 @@ from kite_desktop.arguments.types import LOWER
 from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.catalog.index import Index
 from kite_desktop.catalog.instrument import Instrument, split_id
-from kite_desktop.catalog.lookup import did_you_mean
+from kite_desktop.catalog.suggestions import did_you_mean
 from kite_desktop.server.call import Call
 
 Verbosity = Annotated[Literal["compact", "full"], LOWER]
