@@ -51,9 +51,9 @@ jobs:
           tests/desktop/test_autostart.py
           tests/link/test_framing.py
           tests/link/test_pipe.py
-          tests/trading/test_orders.py
-          tests/trading/test_client_approval.py
-          tests/ui/test_approval_dialog.py
+          tests/trading/proposals/test_orders.py
+          tests/trading/approval/test_client_approval.py
+          tests/ui/prompts/test_approval_dialog.py
 
   build:
     strategy:
