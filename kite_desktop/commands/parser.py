@@ -1,14 +1,22 @@
-"""The command line's grammar and help."""
+"""The command line's grammar and help.
+
+Every MCP client waits for this to parse `kite mcp`, so it imports only what that needs.
+"""
+
+from __future__ import annotations
 
 import argparse
 import functools
-import pkgutil
-import re
-from collections.abc import Callable
-from decimal import Decimal
-from typing import Any
+import importlib
 
 from kite_desktop import __version__
+from kite_desktop.base.errors import InvalidInput
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from decimal import Decimal
+    from typing import Any
 
 _EXAMPLES = """\
 examples:
@@ -19,16 +27,13 @@ examples:
 
 exit codes: 0 done, 1 failed, 2 wrong usage, 3 not running or not logged in"""
 
-# Commas only where Indian or Western grouping puts them, so that "1500,50" is never 150050.
-_WHOLE = r"\d{1,12}|[1-9]\d{0,2}(?:,\d{3}){1,3}|[1-9]\d?(?:,\d\d){1,4},\d{3}"
-_PRICE = rf"(?i)(?:₹|rs\.?|inr)?\s*((?:{_WHOLE})(?:\.\d{{1,8}})?|\.\d{{1,8}})\s*(?:/-)?"
-
 
 def parse_command(arguments: list[str]) -> Callable[[], int]:
     """The chosen subcommand, imported and ready to run. Exits after help or a usage error."""
     parser = _parser()
     options = vars(parser.parse_args(arguments or ["--help"]))
-    run = pkgutil.resolve_name(f"kite_desktop.{options.pop('run')}")
+    module, _, function = options.pop("run").partition(":")
+    run = getattr(importlib.import_module(f"kite_desktop.{module}"), function)
     return functools.partial(run, **{"profile": None, **options})
 
 
@@ -138,12 +143,19 @@ def _order_arguments(place: argparse.ArgumentParser) -> None:
 
 
 def _quantity(typed: str) -> int:
-    if not re.fullmatch(_WHOLE, typed.strip()) or not (count := int(typed.replace(",", ""))):
+    from kite_desktop.finance.rupees import parse_whole
+
+    if not (count := parse_whole(typed.strip())):
         raise argparse.ArgumentTypeError(f"{typed!r} is not a whole number above 0, such as 10")
     return count
 
 
 def _price(typed: str) -> Decimal:
-    if not (written := re.fullmatch(_PRICE, typed.strip())):
-        raise argparse.ArgumentTypeError(f"{typed!r} is not a price, such as 1500 or 1,500.50")
-    return Decimal(written[1].replace(",", ""))
+    from kite_desktop.finance.rupees import parse_rupees
+
+    try:
+        return parse_rupees(typed, "The price", is_price=True)
+    except InvalidInput:
+        raise argparse.ArgumentTypeError(
+            f"{typed!r} is not a price, such as 1500 or 1,500.50"
+        ) from None

@@ -1,11 +1,28 @@
-"""Numbers as Kite takes them and as Indian readers expect them."""
+"""Numbers as Kite takes them, as Indian readers expect them, and as people type them."""
 
 import re
 from decimal import ROUND_HALF_UP, Decimal
 
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.text import plain
+
 Number = Decimal | float | int
 
 _GROUP_BOUNDARY = re.compile(r"(?<=\d)(?=(\d\d)*\d{3}$)")
+
+_LARGEST_TYPED = 10**12
+_UNITS = {
+    **dict.fromkeys(("k", "thousand"), 10**3),
+    **dict.fromkeys(("l", "lac", "lacs", "lakh", "lakhs"), 10**5),
+    **dict.fromkeys(("cr", "crore", "crores"), 10**7),
+}
+_CURRENCY = r"(?:₹|rs\.?|inr|rupees?)?"
+_TYPED_AMOUNT = re.compile(
+    rf"{_CURRENCY} ?(?P<whole>\d(?:[\d, ]*\d)?)?(?P<fraction>\.\d+)? ?"
+    rf"(?P<unit>{'|'.join(_UNITS)})?\.? ?{_CURRENCY} ?(?:/-)?"
+)
+# Separators only where Western or Indian grouping puts them, so "1500,50" is never 150050.
+_TYPED_WHOLE = re.compile(r"\d+|(?!0)(?:\d{1,3}(?:[, ]\d{3})*|\d\d?(?:[, ]\d\d)+)[, ]\d{3}")
 
 
 def exact(number: Number | str) -> Decimal:
@@ -55,3 +72,33 @@ def rupees(amount: Number) -> str:
 def signed_rupees(amount: Number) -> str:
     """A profit or a loss: "+₹120.00", "−₹45.50"."""
     return ("+" if amount > 0 else "") + rupees(amount)
+
+
+def parse_whole(typed: str) -> int | None:
+    """A whole number, grouped or not: "1,00,000", "100 000". None for anything else."""
+    return int(re.sub("[, ]", "", typed)) if _TYPED_WHOLE.fullmatch(typed) else None
+
+
+def parse_rupees(typed: str, name: str, *, is_price: bool = False) -> Decimal:
+    """An amount as a person types it: "Rs. 1,500.50", "50k", "2.5 lakh".
+
+    Only a price may be finer than a paisa. Raises InvalidInput, which starts with `name`.
+    """
+    text = plain(typed, 60).lower().strip()
+    if re.match(rf"{_CURRENCY} ?[-−]", text):
+        raise InvalidInput(f"{name} can't be negative.")
+    if not (found := _TYPED_AMOUNT.fullmatch(text)) or not (found["whole"] or found["fraction"]):
+        raise InvalidInput(
+            f"{name}: '{plain(typed, 30)}' is not an amount. Write 50000, 1,00,000 or 2.5 lakh."
+        )
+    # "2,5 lakh" and "1.000" mean different amounts in different countries.
+    if (whole := parse_whole(found["whole"] or "0")) is None:
+        raise InvalidInput(f"{name}: a comma or space is out of place. For decimals, use a point.")
+    fraction = found["fraction"] or ""
+    amount = Decimal(f"{whole}{fraction}") * _UNITS.get(found["unit"], 1)
+    if amount > _LARGEST_TYPED:
+        raise InvalidInput(f"{name} can be at most ₹{grouped(_LARGEST_TYPED)}.")
+    places, in_words = (8, "eight") if is_price else (2, "two")
+    if amount != round(amount, places) or (len(fraction[1:]) > places and not found["unit"]):
+        raise InvalidInput(f"{name} can have at most {in_words} decimals.")
+    return round(amount, places)

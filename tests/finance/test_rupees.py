@@ -4,7 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kite_desktop.finance.rupees import digits, exact, grouped, price, rupees, signed_rupees
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.finance.rupees import (
+    digits,
+    exact,
+    grouped,
+    parse_rupees,
+    parse_whole,
+    price,
+    rupees,
+    signed_rupees,
+)
 
 
 @pytest.mark.parametrize(
@@ -55,3 +65,19 @@ def test_groups_are_pairs_and_then_a_final_three(number):
     assert len(first) in (1, 2)
     assert all(len(group) == 2 for group in middle)
     assert len(last) == 3
+
+
+@given(st.decimals(0, 10**12, places=4))
+def test_a_price_as_shown_reads_back_the_same(number):
+    assert parse_rupees(price(number), "The price", is_price=True) == number
+
+
+@given(st.integers(0, 10**12))
+def test_a_whole_number_is_read_in_either_grouping(number):
+    assert [parse_whole(it) for it in (str(number), f"{number:,}", grouped(number))] == [number] * 3
+
+
+@pytest.mark.parametrize("typed", ["1500,50", "0,500", "1,0", "123,45,678", "1,000,00,000", ",100"])
+def test_a_misplaced_separator_is_refused(typed):
+    with pytest.raises(InvalidInput):
+        parse_rupees(typed, "The price", is_price=True)
