@@ -1,10 +1,12 @@
 """The app's small web server: Kite's redirect lands here, and hand-over pages start here."""
 
 import asyncio
+import contextlib
 import secrets
 import socket
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from datetime import datetime, timedelta
+from functools import partial
 
 import uvicorn
 from starlette.applications import Starlette
@@ -39,6 +41,30 @@ _LINK_USED = Page(
 
 class PortTaken(UserError):
     pass
+
+
+class _Server(uvicorn.Server):
+    """uvicorn as a guest on the app's loop, serving until a coroutine returns."""
+
+    def __init__(self, app: Starlette, until: Callable[[], Awaitable[None]]) -> None:
+        super().__init__(
+            uvicorn.Config(
+                app,
+                lifespan="off",
+                ws="none",
+                log_config=None,
+                access_log=False,
+                timeout_graceful_shutdown=1,
+            )
+        )
+        self._until = until
+
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # they are the app's, which has orders to record before it ends
+
+    async def main_loop(self) -> None:
+        await self._until()  # uvicorn's own wakes ten times a second
 
 
 class CallbackServer:
@@ -95,22 +121,20 @@ class CallbackServer:
             routes=[Route("/callback", self._callback), Route("/once/{token}", self._once)],
             middleware=[Middleware(TrustedHostMiddleware, ["127.0.0.1", "localhost"])],
         )
-        config = uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False)
-        config.load()
-        # Not `serve`, which takes over the signal handlers and wakes ten times a second.
-        server = uvicorn.Server(config)
-        server.lifespan = config.lifespan_class(config)
-        await server.startup([listener])
+        server = _Server(app, until=partial(self._wait_until_unneeded, port))
+        try:
+            await server.serve([listener])
+        except asyncio.CancelledError:
+            if server.started:
+                await server.shutdown([listener])
+            raise
+
+    async def _wait_until_unneeded(self, port: int) -> None:
         try:
             while self._clock.now() < self._open_until[port]:
                 await self._clock.sleep_until(self._open_until[port])
         finally:
             del self._open_until[port]
-            for each in server.servers:
-                each.close()
-            for connection in list(server.server_state.connections):
-                connection.shutdown()
-            await asyncio.sleep(0)  # lets the connections close
 
     async def _callback(self, request: Request) -> HTMLResponse:
         return _respond(await self._on_callback(request.query_params))

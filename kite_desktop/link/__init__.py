@@ -1,9 +1,9 @@
 """The local socket between `kite` commands and the tray.
 
-Both ends   greeting, framing, instance
-A command   dial (over unix_socket or pipe_client), launch; relay, session and stand_in for MCP
-The tray    listener (over unix_socket or pipe_server), connection
+Both ends   protocol, framing, instance, and the transports in sockets/
+A command   dial connects; autolaunch and launch start the tray; relay/ is `kite mcp`
+The tray    listener, connection
 
-Every MCP client starts a relay, and waits for it. So the modules that a relay imports keep to a few
-light parts of the standard library: not `typing`, `pathlib`, `socket`, `subprocess` or `asyncio`.
+Every MCP client starts a relay, and waits for it. So the modules that a relay imports keep to light
+parts of the standard library: not `typing`, `pathlib`, `subprocess` or `asyncio`.
 """

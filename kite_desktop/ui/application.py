@@ -1,7 +1,6 @@
 """The Qt application object."""
 
 import asyncio
-import builtins
 import os
 import sys
 from collections.abc import Callable, Coroutine
@@ -24,9 +23,6 @@ ICON_FILE = RESOURCES / "icons" / f"{APP_ID}.svg"
 
 def create_application() -> QApplication:
     os.environ.setdefault("QT_MAC_SET_RAISE_PROCESS", "0")  # or raising a dialog takes the keyboard
-    # PySide hooks `import` for its optional naming styles. That slows each request, in which
-    # httpx and anyio run dozens of import statements.
-    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     application = QApplication(sys.argv[:1])
     application.setApplicationName(APP_NAME)
     application.setApplicationVersion(__version__)

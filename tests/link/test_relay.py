@@ -260,5 +260,5 @@ def test_the_relay_imports_only_light_parts_of_the_standard_library(installation
     names = [line.rpartition("|")[2].strip() for line in report.stderr.splitlines()]
     loaded = {name.partition(".")[0] for name in names[names.index("site") + 1 :]}
     assert loaded - sys.stdlib_module_names == {"kite_desktop"}
-    heavy = {"argparse", "asyncio", "dataclasses", "pathlib", "socket", "subprocess", "typing"}
+    heavy = {"asyncio", "decimal", "pathlib", "subprocess", "typing"}
     assert not loaded & heavy

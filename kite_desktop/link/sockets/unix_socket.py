@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import _socket  # `socket` spends several milliseconds building enums
 import os
 import select
+import socket
 import sys
 
 from kite_desktop.base.errors import UserError
@@ -29,7 +29,7 @@ class Channel:
         """Raises FileNotFoundError or ConnectionRefusedError if no tray is listening."""
         if os.stat(folder).st_uid != os.geteuid():
             raise UserError(f"{folder} belongs to another user, so it can't be trusted.")
-        self._socket = _socket.socket(_socket.AF_UNIX)
+        self._socket = socket.socket(socket.AF_UNIX)
         self._socket.settimeout(send_timeout)
         try:
             _with_address(folder, self._socket.connect)
@@ -49,7 +49,7 @@ class Channel:
         return self._socket.recv(2**16)
 
     def hang_up(self) -> None:
-        self._socket.shutdown(_socket.SHUT_RDWR)
+        self._socket.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         self._socket.close()
@@ -59,7 +59,6 @@ async def listen(folder: str, accept: Callable[[], Protocol]) -> Callable[[], No
     """Serve on the running loop. Returns the function that stops it."""
     import asyncio
     import contextlib
-    import socket
 
     path = os.path.join(folder, SOCKET_FILE)
     # Given a path, asyncio would silently take it over from a tray that is still running.
