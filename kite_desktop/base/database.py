@@ -10,6 +10,7 @@ from typing import TypeVar
 from kite_desktop.base.errors import UserError
 
 T = TypeVar("T")
+Migration = str | Callable[[sqlite3.Connection], None]  # an SQL script, or a function
 
 
 class StorageError(UserError):
@@ -17,7 +18,7 @@ class StorageError(UserError):
 
 
 class Database:
-    def __init__(self, file: Path, migrations: Sequence[str]) -> None:
+    def __init__(self, file: Path, migrations: Sequence[Migration]) -> None:
         """`migrations[n]` takes format `n` to `n + 1`. Never edit one that was released."""
         self.file = file
         self._migrations = migrations
@@ -57,8 +58,8 @@ class Database:
                 raise sqlite3.DatabaseError("a newer Kite Desktop wrote it")
             # Without `fullfsync`, macOS leaves a commit in the drive's cache.
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON")
-            for number, script in enumerate(self._migrations[version:], version + 1):
-                connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT")
+            for number, migration in enumerate(self._migrations[version:], version + 1):
+                _migrate(connection, migration, number)
         except sqlite3.Error:
             connection.close()
             raise
@@ -68,3 +69,14 @@ class Database:
         if self._connection:
             self._connection.close()
             self._connection = None
+
+
+def _migrate(connection: sqlite3.Connection, migration: Migration, number: int) -> None:
+    """All of it or none: the new format's number is written in the same transaction."""
+    with connection:
+        if isinstance(migration, str):
+            connection.executescript(f"BEGIN; {migration}")
+        else:
+            connection.execute("BEGIN")
+            migration(connection)
+        connection.execute(f"PRAGMA user_version = {number}")

@@ -3,6 +3,7 @@
 import re
 
 from kite_desktop.base import advice
+from kite_desktop.base.advice import Advice
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.redaction import redact
 from kite_desktop.base.text import plain
@@ -12,11 +13,13 @@ _GATEWAY_ERRORS = ("NetworkException", "DataException")
 
 
 class KiteError(UserError):
-    def __init__(self, error_type: str, reason: str, next_step: str = "") -> None:
-        self.error_type = plain(redact(error_type), 40)
-        self.reason = plain(redact(reason), 600).rstrip(".") + "."
-        prefix = advice.KITE_ERROR.format(self.error_type)
-        super().__init__(f"{prefix}{self.reason} {next_step}".strip())
+    """Its code is Kite's `error_type`."""
+
+    source = "Kite API error"
+
+    def __init__(self, error_type: str, reason: str, *next_steps: Advice | str) -> None:
+        super().__init__(plain(redact(reason), 600).rstrip(".") + ".", *next_steps)
+        self.code = plain(redact(error_type), 40)
 
 
 class Uncertain(KiteError):
@@ -69,11 +72,8 @@ def refusal(status: int, error_type: str, reason: str) -> Refused:
     if status == 428:
         return NeedsAuthorisation(error_type, reason, advice.AUTHORISE_SALE)
     if re.search(r"\bIPs?\b", reason):  # its status and type vary
-        next_step = (
-            "The login is fine. Kite takes API orders only from a whitelisted static IP. "
-            f"{advice.WHITELIST_ADDRESS}"
-        )
-        return AddressRefused(error_type, reason, next_step)
+        rule = "The login is fine. Kite takes API orders only from a whitelisted static IP."
+        return AddressRefused(error_type, reason, rule, advice.WHITELIST_ADDRESS)
     if error_type == "TokenException":
         return TokenRefused(error_type, reason)
     if error_type == "PermissionException":
@@ -85,7 +85,7 @@ def refusal(status: int, error_type: str, reason: str) -> Refused:
     return Refused(error_type, reason, _next_step(error_type, reason))
 
 
-def _next_step(error_type: str, reason: str) -> str:
+def _next_step(error_type: str, reason: str) -> Advice | str:
     if re.search("converted to .*AMO|Markets are closed", reason):
         return advice.USE_AMO
     if error_type == "MarginException":
@@ -93,5 +93,5 @@ def _next_step(error_type: str, reason: str) -> str:
     if error_type == "HoldingException":
         return "Check the quantity against the holdings."
     if "find that `order_id`" in reason:
-        return f"Kite keeps only today's orders. {advice.SEE_EARLIER_FILLS}"
+        return Advice.joined("Kite keeps only today's orders.", advice.SEE_EARLIER_FILLS)
     return advice.CORRECT_REQUEST

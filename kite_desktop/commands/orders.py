@@ -4,9 +4,9 @@ import sys
 from decimal import Decimal
 from typing import Any
 
-from kite_desktop.base.errors import UserError
+from kite_desktop.base import advice
+from kite_desktop.base.errors import LoginRequired, UserError
 from kite_desktop.base.executables import kite_command
-from kite_desktop.base.rewording import for_person
 from kite_desktop.base.text import plain
 from kite_desktop.broker.models.order import CASH_EXCHANGES
 from kite_desktop.catalog.instrument import unprefixed
@@ -50,12 +50,12 @@ def place(
             else:
                 _print_outcome(_propose(client, order))
     except ClientError as error:
-        raise TrayRefused(for_person(str(error)), _exit_code(client, error)) from None
+        raise TrayRefused(str(error), _exit_code(client, error)) from None
     return 0
 
 
 def _exit_code(client: McpClient, error: ClientError) -> int:
-    if str(error).startswith("Login required"):
+    if error.code == LoginRequired.code:
         return EXIT_NOT_LOGGED_IN
     return EXIT_USAGE if client.exit_code == EXIT_USAGE else EXIT_FAILED
 
@@ -91,7 +91,7 @@ def _outcome(result: dict[str, Any]) -> str:
     if seen.get("status") == "REJECTED":
         reason = plain(seen.get("status_message", "Kite gave no reason."))
         raise UserError(f"Order {order} was rejected: {reason}")
-    return f"Kite accepted order {order}.\n{plain(for_person(result['note']), 1000)}"
+    return f"Kite accepted order {order}.\n{advice.NOT_YET_FILLED.for_person}"
 
 
 def _print_preview(preview: dict[str, Any]) -> None:

@@ -69,7 +69,7 @@ async def study_instruments(account: Account, index: Index, names: list[str], st
         except NotInPlan:
             raise  # which spares the others waiting their turns for the same refusal
         except (KiteError, InvalidInput) as error:
-            answer.missing[id] = plain(error, 120)
+            answer.missing[id] = plain(error.for_assistant(), 120)
 
     tasks = [asyncio.ensure_future(measure(id)) for id in rows]
     try:

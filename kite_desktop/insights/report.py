@@ -39,7 +39,7 @@ class Report:
         except LoginRequired:
             raise
         except UserError as error:
-            self.missing[name] = plain(error, 250)
+            self.missing[name] = plain(error.for_assistant(), 250)
             return None
 
     def listed(self, name: str, rows: Sequence[T], usual: int, out_of: int = 0) -> list[T]:

@@ -16,6 +16,7 @@ from kite_desktop import __version__
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.text import plain
 from kite_desktop.link.framing import rpc_line
+from kite_desktop.link.protocol import ERROR_META
 from kite_desktop.link.relay.fallback_replies import OUTCOME_UNKNOWN, may_trade
 
 # Longer than the tray takes to start, and than the 45 seconds in which it answers a write.
@@ -96,10 +97,14 @@ class McpClient:
         return list(self._request("tools/list")["tools"])
 
     def call_tool(self, name: str, arguments: Mapping[str, object]) -> dict[str, Any]:
-        """The result's structured content. A tool's error is raised, with its text."""
+        """The result's structured content. A tool's error is raised, worded for a person."""
         result = self._request("tools/call", name=name, arguments=dict(arguments))
         if result.get("isError"):
-            raise ClientError("\n".join(part.get("text", "") for part in result["content"]))
+            text = "\n".join(part.get("text", "") for part in result["content"])
+            worded = result.get("_meta", {}).get(ERROR_META, {})
+            error = ClientError(worded.get("message", text))
+            error.code = worded.get("code", error.code)
+            raise error
         return dict(result.get("structuredContent") or {})
 
     def place_order(self, order: Mapping[str, object]) -> dict[str, Any]:
@@ -127,7 +132,7 @@ class McpClient:
             reply = self._reply_to(request["id"])
         except ClientError as error:
             if may_trade(request):
-                raise ClientError(OUTCOME_UNKNOWN) from error
+                raise ClientError(str(OUTCOME_UNKNOWN)) from error
             raise
         if "error" in reply:
             raise ClientError(plain(reply["error"]["message"], 1000))

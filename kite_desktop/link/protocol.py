@@ -26,3 +26,11 @@ EXIT_NOT_LOGGED_IN = 3
 
 def exit_code_for(error: UserError) -> int:
     return EXIT_USAGE if isinstance(error, InvalidInput) else EXIT_FAILED
+
+
+ERROR_META = "kite-desktop/error"
+
+
+def error_meta(code: str, for_person: str) -> dict[str, dict[str, str]]:
+    """The `_meta` of a tool's error, for clients that show it to a person, not to a model."""
+    return {ERROR_META: {"code": code, "message": for_person}}

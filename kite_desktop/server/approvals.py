@@ -86,9 +86,9 @@ async def _check_same(approval: Approval, propose_again: ProposeAgain) -> None:
     try:
         again = await propose_again()
     except UserError as error:
-        reason = f"The request could not be matched to the one that the form showed: {error}"
-        raise ApprovalFailed("parameters_changed", reason) from None
-    if not again or again.fingerprint != approval.entry.fingerprint:
+        reason = f"The request could not be matched to the one that the form showed: {error.reason}"
+        raise ApprovalFailed("parameters_changed", reason, error.advice) from None
+    if not again or again.fingerprint != approval.proposal.fingerprint:
         raise ApprovalFailed("parameters_changed", "This is not the request that the form showed.")
 
 

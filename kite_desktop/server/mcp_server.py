@@ -144,9 +144,8 @@ class McpServer:
             return replies.failure(error, tool)
         except Exception as error:
             log.exception("A call to %s failed", plain(params.name, 40))
-            return replies.failure(
-                f"Kite Desktop hit a fault ({type(error).__name__}); see its log.", tool
-            )
+            fault = UserError(f"Kite Desktop hit a fault ({type(error).__name__}); see its log.")
+            return replies.failure(fault, tool)
         finally:
             client.calls_in_flight -= 1
             self._calls.remove(task)

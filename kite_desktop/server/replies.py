@@ -5,7 +5,9 @@ from typing import Any
 import orjson
 from mcp_types import CallToolResult, TextContent
 
+from kite_desktop.base.errors import UserError
 from kite_desktop.base.redaction import mask_known, redact
+from kite_desktop.link.protocol import error_meta
 from kite_desktop.server.stream import encoded
 from kite_desktop.server.tool import ErrorResult, NotedResult, Tool
 
@@ -22,12 +24,15 @@ def success(value: Any, *, is_error: bool = False) -> CallToolResult:
     )
 
 
-def failure(error: Exception | str, tool: Tool | None) -> CallToolResult:
+def failure(error: UserError, tool: Tool | None) -> CallToolResult:
     if isinstance(error, ErrorResult):
         return success(error.envelope, is_error=True)
-    text = redact(str(error))
+    text = redact(error.for_assistant())
     # Some clients hold errors to the output schema too.
     structured = {"data": {}, "meta": {}, "error": text} if tool and tool.output_schema else None
     return CallToolResult(
-        content=[TextContent(text=text)], structured_content=structured, is_error=True
+        content=[TextContent(text=text)],
+        structured_content=structured,
+        is_error=True,
+        _meta=error_meta(error.code, redact(str(error))),
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from kite_desktop.base import advice
+from kite_desktop.base.advice import Advice
 from kite_desktop.base.errors import UserError
 from kite_desktop.broker.errors import KiteError
 
@@ -31,26 +32,30 @@ log = logging.getLogger(__name__)
 class ApprovalFailed(UserError):
     """This call sent nothing."""
 
-    def __init__(self, code: Code, reason: str) -> None:
-        self.code: Code = code
-        self.reason = reason
-        super().__init__(f"{advice.APPROVAL_FAILED.format(code)}{reason} {advice.SENT_NOTHING}")
+    source = "Trade approval failed"
+
+    def __init__(self, code: Code, reason: str, *next_steps: Advice | str) -> None:
+        super().__init__(reason, *next_steps, advice.SENT_NOTHING)
+        self.code = code
+        self.next_steps = next_steps
 
 
 class OutcomeUnknown(UserError):
     """It may have gone through."""
 
-    def __init__(self, detail: str) -> None:
-        super().__init__(f"Order outcome unknown: {detail}")
+    code = "outcome_unknown"
+
+    def __init__(self, detail: str, *next_steps: Advice | str) -> None:
+        super().__init__(f"Order outcome unknown: {detail}", *next_steps)
 
 
 def declined() -> ApprovalFailed:
-    return ApprovalFailed("not_accepted", advice.DECLINED)
+    return ApprovalFailed("not_accepted", "", advice.DECLINED)
 
 
 def no_display() -> ApprovalFailed:
     reason = "Kite Desktop is running without a screen, so nobody can approve."
-    return ApprovalFailed("no_display", f"{reason} {advice.START_ON_DESKTOP}")
+    return ApprovalFailed("no_display", reason, advice.START_ON_DESKTOP)
 
 
 def storage_failed(cause: UserError) -> ApprovalFailed:

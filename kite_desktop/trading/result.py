@@ -3,13 +3,12 @@
 from typing import Any
 
 from kite_desktop.base import advice
-from kite_desktop.base.errors import UserError
 from kite_desktop.trading.errors import OutcomeUnknown
 from kite_desktop.trading.journal.entry import Attempt, Entry
 
 _NOTES = {
-    "place_order": advice.NOT_YET_FILLED,
-    "modify_order": advice.NOT_YET_FILLED,
+    "place_order": advice.NOT_YET_FILLED.for_assistant,
+    "modify_order": advice.NOT_YET_FILLED.for_assistant,
     "cancel_order": "Kite accepted the cancellation. Anything that filled before it stays filled.",
 }
 _HANDED_OVER: dict[str, Any] = {
@@ -30,7 +29,7 @@ _LEG_STATES = {"accepted": "resting", "unsent": "never_sent", "rejected": "refus
 def outcome(entry: Entry) -> dict[str, Any]:
     """The result of the call that proposed it. Raises that call's error instead, if it had one."""
     if entry.failure:
-        raise UserError(entry.failure)
+        raise entry.failure.as_error()
     stamp = {"user_id": entry.user_id, "approval_id": entry.id}
     if entry.is_basket:
         return _basket(entry) | stamp
@@ -40,8 +39,9 @@ def outcome(entry: Entry) -> dict[str, Any]:
     if attempt.state == "handed_over" and not attempt.dismissed:
         return _HANDED_OVER | _tag(attempt) | stamp
     if attempt.state in ("unknown", "sending", "handed_over"):
-        raise OutcomeUnknown(_what_to_do(entry, attempt))
-    raise UserError(attempt.reason)
+        raise _unknown(entry, attempt)
+    assert attempt.problem
+    raise attempt.problem.as_error()
 
 
 def _accepted(attempt: Attempt) -> dict[str, Any]:
@@ -51,7 +51,8 @@ def _accepted(attempt: Attempt) -> dict[str, Any]:
     elif failed := len(attempt.failed_slices):
         result["note"] = f"Kite refused {failed} of the slices; see children. The others stand."
     elif attempt.exits_cover_order:
-        result["note"] = f"This exits the cover order's position at market. {advice.NOT_YET_FILLED}"
+        exits = "This exits the cover order's position at market."
+        result["note"] = f"{exits} {_NOTES['place_order']}"
     elif note := _NOTES.get(attempt.operation):
         result["note"] = note
     return result
@@ -63,7 +64,10 @@ def _basket(entry: Entry) -> dict[str, Any]:
         state = _LEG_STATES.get(attempt.status, attempt.status)
         leg = {"leg": number, "order": attempt.headline, "state": state}
         leg |= attempt.receipt | _tag(attempt) | _fills(attempt)
-        legs.append(leg | ({"reason": attempt.reason} if attempt.reason else {}))
+        legs.append(
+            leg
+            | ({"reason": attempt.problem.as_error().for_assistant()} if attempt.problem else {})
+        )
     states = {leg["state"] for leg in legs}
     if states == {"handed_over"}:
         return _HANDED_OVER | {"legs": legs}
@@ -95,9 +99,9 @@ def _fills(attempt: Attempt) -> dict[str, Any]:
     return {"last_seen": next(iter(seen.values())) if len(attempt.orders) == 1 else seen}
 
 
-def _what_to_do(entry: Entry, attempt: Attempt) -> str:
+def _unknown(entry: Entry, attempt: Attempt) -> OutcomeUnknown:
     tag = f" (tag {tag})" if (tag := attempt.write.get("tag")) else ""
-    next_step = advice.DISMISSED if attempt.dismissed else advice.STILL_LOOKING.format(entry.id)
-    reason = f" {attempt.reason}" if attempt.reason else ""
+    next_step = advice.DISMISSED if attempt.dismissed else advice.STILL_LOOKING.about(entry.id)
+    reason = f" {attempt.problem}" if attempt.problem else ""
     doubt = f"'{attempt.headline}'{tag} may have gone through."
-    return f"{doubt}{reason} Do not send it again. {next_step}"
+    return OutcomeUnknown(f"{doubt}{reason}", "Do not send it again.", next_step)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 
 import pytest
 
@@ -36,8 +37,9 @@ async def test_a_read_is_tried_three_times_and_a_write_once(kite, wire, fault):
 
     wire.forget()
     getattr(wire, fault)(times=None)
-    with pytest.raises(errors.KiteError, match=r"^Kite API error \[\w+\]: "):
+    with pytest.raises(errors.KiteError) as raised:
         await kite.profile()
+    assert re.match(r"Kite API error \[\w+\]: ", raised.value.for_assistant())
     with pytest.raises(errors.KiteError):
         await Dispatch(kite, ORDER).send_once(await kite.rate_limiter.turn(Lane.ORDERS))
     assert [seen.method for seen in wire.requests] == ["GET", "GET", "GET", "POST"]
@@ -71,8 +73,8 @@ async def test_each_refusal_has_its_type_and_next_step_and_keeps_the_login(
     with pytest.raises(expected) as raised:
         await Dispatch(kite, ORDER).send_once(await kite.rate_limiter.turn(Lane.ORDERS))
     assert type(raised.value) is expected
-    assert str(raised.value).startswith(f"Kite API error [{error_type}]: ")
-    assert advice in str(raised.value)
+    assert raised.value.for_assistant().startswith(f"Kite API error [{error_type}]: ")
+    assert advice in raised.value.for_assistant()
     assert await kite.profile()
 
 

@@ -155,7 +155,7 @@ def test_an_order_is_sent_once_and_followed_to_its_outcome(installation):
 
 
 def test_an_order_that_was_not_placed_never_reads_as_placed(installation):
-    installation.script(results={"place": "Trade approval failed [not_accepted]: declined."})
+    installation.script(results={"place": "declined."})
     declined = installation.run(*BUY)
     assert (declined.returncode, declined.stdout) == (1, "")
     assert declined.stderr.endswith("\ndeclined.\n")

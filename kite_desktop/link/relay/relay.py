@@ -120,7 +120,9 @@ class Relay:
                 raise UserError("Kite Desktop stopped as soon as it had started.")
         except UserError as error:
             self._to_client(
-                fallback_replies.failed(request, f"This call did not reach Kite Desktop. {error}")
+                fallback_replies.failed(
+                    request, UserError(f"This call did not reach Kite Desktop. {error}")
+                )
             )
             print(error, file=sys.stderr)
 

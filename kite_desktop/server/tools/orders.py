@@ -97,7 +97,7 @@ async def preview(call: Call, arguments: OrderRequest | BasketRequest) -> dict[s
     return approval.review().as_json() | {
         "value": None if value is None else round(float(value), 2),
         "needs_typed_confirmation": approval.must_type is not None,
-        "blocked_by": str(obstacle) if obstacle else None,
+        "blocked_by": obstacle.for_assistant() if obstacle else None,
         "submitted": False,
     }
 

@@ -11,13 +11,13 @@ MOST_PENDING = 1024
 def refuse_repeat(approval: Approval, others: list[Approval]) -> None:
     """A repeat replaces an unanswered form, though, since a client may have lost that."""
     for other in others:
-        if other.entry.fingerprint != approval.entry.fingerprint:
+        if other.proposal.fingerprint != approval.proposal.fingerprint:
             continue
         if other.is_pending and other.entry.decided_in == "client":
             other.withdraw("The same request was made again.")
             continue
         reason = advice.ALREADY_WAITING if other.is_pending else advice.ALREADY_SENDING
-        raise ApprovalFailed("already_pending", reason.format(other.id))
+        raise ApprovalFailed("already_pending", "", reason.about(other.id))
 
 
 def check_room(approval: Approval, pending: list[Approval]) -> None:
@@ -26,4 +26,4 @@ def check_room(approval: Approval, pending: list[Approval]) -> None:
     waiting = [other for other in pending if other.proposal.moves_money]
     own = sum(other.account is approval.account for other in waiting)
     if own >= MOST_PENDING_FOR_A_PROFILE or len(waiting) >= MOST_PENDING:
-        raise ApprovalFailed("busy", f"Too many approvals are waiting. {advice.ANSWER_FIRST}")
+        raise ApprovalFailed("busy", "Too many approvals are waiting.", advice.ANSWER_FIRST)

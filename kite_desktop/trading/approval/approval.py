@@ -14,6 +14,7 @@ from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.base.signals import Signal
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.journal.entry import DECISION_BY_CODE, Attempt, Entry
+from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.journal.store import Journal
 from kite_desktop.trading.proposals.base import Proposal
 from kite_desktop.trading.review.review import Review
@@ -84,7 +85,6 @@ class Approval:
             user_id=login.user_id,
             client=caller.name,
             created_at=now,
-            fingerprint=proposal.fingerprint,
             shown=self.review(),
             attempts=[
                 Attempt(operation=it.operation, headline=it.review().headline, write=it.write)
@@ -133,7 +133,7 @@ class Approval:
         if entry.was_sent:
             return  # the attempts say what happened, and "nothing was sent" would be a lie
         is_ours = isinstance(error, ApprovalFailed | InvalidInput)
-        entry.failure = str(error) if is_ours else f"{error} Nothing was sent."
+        entry.failure = Problem.of(error, "" if is_ours else "Nothing was sent.")
         if entry.decision == "pending":
             ending = DECISION_BY_CODE.get(error.code) if isinstance(error, ApprovalFailed) else None
             entry.decision, entry.decided_at = ending or "blocked", self._clock.now()

@@ -20,7 +20,10 @@ async def check_terms(approval: Approval, earlier: list[Approval]) -> None:
     for action, attempt in zip(proposal.actions, approval.entry.attempts, strict=True):
         with reading_rows():
             seen = await action.recheck(approval.account)
-        attempt.known += seen
+        if attempt.operation == "modify_order":
+            attempt.history_length = len(seen)
+        else:
+            attempt.existing_ids += seen
 
 
 def relies_on_exits(approval: Approval) -> bool:

@@ -30,7 +30,7 @@ class Cooldown:
 
     def check(self, profile: str) -> None:
         if until := self.until(profile):
-            raise ApprovalFailed("busy", advice.HELD_OFF.format(f"{until:%H:%M}"))
+            raise ApprovalFailed("busy", "", advice.HELD_OFF.about(f"{until:%H:%M}"))
 
     def count_decline(self, profile: str, client: str) -> None:
         now = self._clock.now()

@@ -50,8 +50,9 @@ def check_page_can_carry(proposal: Proposal) -> None:
     if lost:
         raise InvalidInput(
             "This profile has no static IP, so orders are finished on Kite's own order page, which "
-            f"can't carry {', '.join(dict.fromkeys(lost))}. {advice.SIMPLIFY_ORDER} "
-            "Nothing was sent."
+            f"can't carry {', '.join(dict.fromkeys(lost))}.",
+            advice.SIMPLIFY_ORDER,
+            "Nothing was sent.",
         )
 
 
@@ -76,7 +77,7 @@ class Handover:
         venue = approval.account.venue
         url = self._loopback.publish_once(_order_page(approval)) if is_new else venue.order_book_url
         for attempt in attempts:
-            attempt.reason = None
+            attempt.problem = None
         # Even if this seems to fail, a browser may have opened, so it stays handed over.
         await self._open(url)
 
@@ -135,7 +136,9 @@ async def _note_earlier_orders(approval: Approval) -> None:
     rows = await approval.account.kite.orders()
     for attempt in approval.entry.attempts:
         symbol = attempt.write.get("tradingsymbol")
-        attempt.known += [row["order_id"] for row in rows if row.get("tradingsymbol") == symbol]
+        attempt.existing_ids += [
+            row["order_id"] for row in rows if row.get("tradingsymbol") == symbol
+        ]
 
 
 def _order_page(approval: Approval) -> Page:

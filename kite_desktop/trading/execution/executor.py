@@ -16,6 +16,7 @@ from kite_desktop.trading.execution.follower import Follower
 from kite_desktop.trading.execution.receipts import receipt_for
 from kite_desktop.trading.execution.steps import send_in_steps
 from kite_desktop.trading.journal.entry import Attempt
+from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.journal.store import Journal
 from kite_desktop.trading.proposals.basket import Basket
 
@@ -68,9 +69,9 @@ class Executor:
         try:
             reply = await dispatch.send_once(turn)
         except Uncertain as error:
-            attempt.state, attempt.reason = "unknown", error.reason
+            attempt.state, attempt.problem = "unknown", Problem(reason=error.reason)
         except UserError as error:
-            attempt.state, attempt.reason, refusal = "refused", str(error), error
+            attempt.state, attempt.problem, refusal = "refused", Problem.of(error), error
         else:
             await self._accept(attempt, reply)
         with contextlib.suppress(StorageError):  # "sending", left on disk, reads as unknown
@@ -88,7 +89,8 @@ class Executor:
             with reading_rows():
                 receipt = receipt_for(attempt, reply)
         except KiteError:
-            attempt.state, attempt.reason = "unknown", "Kite's reply had no id in it."
+            attempt.state = "unknown"
+            attempt.problem = Problem(reason="Kite's reply had no id in it.")
         else:
             await self._follower.accept(attempt, receipt)
 

@@ -15,6 +15,7 @@ from kite_desktop.broker.client import Row
 from kite_desktop.trading.errors import reading_rows
 from kite_desktop.trading.execution import order_progress, reconcile
 from kite_desktop.trading.journal.entry import Attempt, Entry
+from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.journal.store import Journal
 
 _FIRST_DELAY = 0.5
@@ -64,7 +65,7 @@ class Follower:
         attempt.accept(receipt)
         doubtful = self._mistakable_for(attempt)
         for _, other in doubtful:
-            other.known.append(reconcile.created_id(receipt))
+            other.existing_ids.append(reconcile.created_id(receipt))
         for entry, other in doubtful:
             if other.state != "unsent":  # so that it still knows after a restart
                 with contextlib.suppress(StorageError):
@@ -135,7 +136,7 @@ class Follower:
         if receipt:
             await self.accept(attempt, receipt)
         elif reason := reconcile.too_late(attempt, rows):
-            attempt.state, attempt.reason = "refused", reason
+            attempt.state, attempt.problem = "refused", Problem(reason=reason)
         else:
             return
         if entry.is_finished:  # so its caller was told that it was unknown

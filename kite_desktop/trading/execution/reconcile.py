@@ -75,7 +75,7 @@ def candidates(attempt: Attempt, rows: list[Row]) -> list[Receipt]:
             for row in rows
             if _is_timely(attempt, row.get("created_at")) and Alert.from_row(row) == alert
         ]
-    return [receipt for receipt in found if created_id(receipt) not in attempt.known]
+    return [receipt for receipt in found if created_id(receipt) not in attempt.existing_ids]
 
 
 def every_slice(attempt: Attempt, rows: list[Row]) -> Receipt | None:
@@ -164,7 +164,7 @@ def _with_slices(attempt: Attempt, first: Row, rows: list[Row]) -> Receipt:
 
 
 def _shows_modification(attempt: Attempt, history: list[Row]) -> bool:
-    since = history[len(attempt.known) :]
+    since = history[attempt.history_length :]
     sent = dict(attempt.write.fields)
     if sent["order_type"] in MARKET_TYPES:
         del sent["order_type"]  # it reads back as a limit

@@ -7,6 +7,7 @@ from kite_desktop.base.database import StorageError
 from kite_desktop.trading.approval.approval import Approval
 from kite_desktop.trading.errors import ApprovalFailed, storage_failed
 from kite_desktop.trading.journal.entry import Attempt
+from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.proposals.basket import FILL_TIMEOUT, Basket, Step
 
 Send = Callable[[Attempt], Awaitable[None]]
@@ -61,4 +62,4 @@ def _abandon(steps: list[list[Attempt]], reason: str) -> None:
     for step in steps:
         for attempt in step:
             if attempt.state == "unsent":
-                attempt.reason = reason
+                attempt.problem = Problem(reason=reason)

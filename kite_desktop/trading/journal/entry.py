@@ -13,7 +13,8 @@ from kite_desktop.broker.errors import is_refusal
 from kite_desktop.broker.models.order import ENDED
 from kite_desktop.broker.writes import Write
 from kite_desktop.finance.rupees import grouped, rupees
-from kite_desktop.trading.errors import ApprovalFailed, Code
+from kite_desktop.trading.errors import ApprovalFailed
+from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.review.review import Review
 
 AttemptState = Literal["unsent", "sending", "accepted", "refused", "unknown", "handed_over"]
@@ -22,7 +23,7 @@ Decision = Literal[
 ]
 Status = Decision | AttemptState | Literal["filled", "cancelled", "rejected", "partial"]
 
-DECISION_BY_CODE: dict[Code, Decision] = {
+DECISION_BY_CODE: dict[str, Decision] = {
     "not_accepted": "declined",
     "not_confirmed": "declined",
     "timeout": "expired",
@@ -73,15 +74,16 @@ class Attempt(BaseModel):
     write: Write
     state: AttemptState = "unsent"
     started_at: AwareDatetime | None = None
-    known: list[str] = []  # ids that were there before, or are another attempt's
+    existing_ids: list[str] = []  # what was at Kite before, or is another attempt's
+    history_length: int = 0  # of a modified order, just before
     receipt: dict[str, Any] = {}
-    reason: str | None = None  # why it is unsent, refused or unknown
+    problem: Problem | None = None  # why it is unsent, refused or unknown
     address_refusal: str | None = None  # Kite's words, kept if it then goes by Kite's own page
     orders: dict[str, Progress] = {}
     dismissed: bool = False
 
     def accept(self, receipt: dict[str, Any]) -> None:
-        self.state, self.receipt, self.reason = "accepted", receipt, None
+        self.state, self.receipt, self.problem = "accepted", receipt, None
         parts = [receipt, *receipt.get("children", ())]
         self.orders = {part["order_id"]: Progress() for part in parts if "order_id" in part}
 
@@ -139,7 +141,7 @@ class Attempt(BaseModel):
                 fate = "in doubt" if self.has_doubtful_slices else "refused"
                 parts.append(f"{counted(failed, 'slice')} {fate}")
             return "; ".join(parts) or "accepted by Kite"
-        return _SUMMARIES[self.state] + (f": {self.reason}" if self.reason else "")
+        return _SUMMARIES[self.state] + (f": {self.problem}" if self.problem else "")
 
 
 _ENDINGS: dict[str | None, Status] = {
@@ -162,28 +164,27 @@ class Entry(BaseModel):
     user_id: str
     client: str  # as it named itself
     created_at: AwareDatetime
-    fingerprint: str
     shown: Review
     attempts: list[Attempt]
     is_basket: bool = False
     decision: Decision = "pending"
     decided_at: AwareDatetime | None = None
     decided_in: Literal["dialog", "client"] | None = None
-    failure: str | None = None  # why nothing at all was sent
+    failure: Problem | None = None  # why nothing at all was sent
     is_finished: bool = False
 
     def finish(self, interruption: str) -> None:
         """Nothing more will be sent. `interruption` explains any attempt that has no ending."""
         self.is_finished = True
         if not (self.was_sent or self.failure):
-            self.failure = str(ApprovalFailed("cancelled", interruption))
+            self.failure = Problem.of(ApprovalFailed("cancelled", interruption))
         if self.decision == "pending":
             self.decision = "withdrawn"
         for attempt in self.attempts:
             if attempt.state == "sending":
-                attempt.state, attempt.reason = "unknown", interruption
-            elif attempt.state == "unsent" and not (attempt.reason or self.failure):
-                attempt.reason = interruption
+                attempt.state, attempt.problem = "unknown", Problem(reason=interruption)
+            elif attempt.state == "unsent" and not (attempt.problem or self.failure):
+                attempt.problem = Problem(reason=interruption)
 
     @property
     def was_sent(self) -> bool:
@@ -217,7 +218,7 @@ class Entry(BaseModel):
         if self.decision == "pending":
             return "waiting for approval"
         if self.failure:
-            return self.failure
+            return str(self.failure)
         if self.is_basket:
             return "; ".join(f"leg {n} {it.summary}" for n, it in enumerate(self.attempts, 1))
         return self.attempts[0].summary

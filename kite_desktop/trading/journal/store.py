@@ -11,24 +11,10 @@ from kite_desktop.base.clock import IST
 from kite_desktop.base.database import Database, StorageError
 from kite_desktop.base.signals import Signal
 from kite_desktop.trading.journal.entry import Entry
-
-_MIGRATIONS = [
-    # The bulky documents are apart from what lists and searches scan.
-    """
-    CREATE TABLE entries (
-        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, created_at REAL NOT NULL,
-        profile TEXT NOT NULL, client TEXT NOT NULL, headline TEXT NOT NULL,
-        decision TEXT NOT NULL, status TEXT NOT NULL, summary TEXT NOT NULL,
-        fingerprint TEXT NOT NULL, sent_at REAL, is_open INTEGER NOT NULL
-    );
-    CREATE INDEX open_entries ON entries (number) WHERE is_open;
-    CREATE INDEX sent_entries ON entries (fingerprint, sent_at) WHERE sent_at IS NOT NULL;
-    CREATE TABLE documents (number INTEGER PRIMARY KEY, entry TEXT NOT NULL)
-    """
-]
+from kite_desktop.trading.journal.formats import MIGRATIONS
 
 _SAVE = """
-    INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET decision = excluded.decision, status = excluded.status,
         summary = excluded.summary, sent_at = excluded.sent_at, is_open = excluded.is_open
 """
@@ -36,7 +22,7 @@ _SAVE_DOCUMENT = "REPLACE INTO documents SELECT number, ? FROM entries WHERE id 
 
 
 @dataclass(frozen=True)
-class Line:
+class EntrySummary:
     """An entry as a list shows it."""
 
     number: int
@@ -64,7 +50,7 @@ class Journal:
         # Entries that can still change or that failed to save. Each exists once in memory.
         self.open_entries: dict[str, Entry] = {}
         self.changed: Signal[[Entry]] = Signal()
-        self._database = Database(folder / "journal.sqlite3", _MIGRATIONS)
+        self._database = Database(folder / "journal.sqlite3", MIGRATIONS)
 
     async def save(self, entry: Entry, *, durable: bool = False) -> None:
         self.open_entries[entry.id] = entry
@@ -78,7 +64,6 @@ class Journal:
             entry.decision,
             entry.status,
             entry.summary,
-            entry.fingerprint,
             max(started).timestamp() if started else None,
             was_open := entry.is_open,
         )
@@ -111,17 +96,14 @@ class Journal:
     async def left_open(self) -> list[Entry]:
         return await self._entries("is_open")
 
-    async def sent_since(self, moment: datetime, like: Entry) -> Entry | None:
-        """The latest entry of the same profile that asked for the same thing."""
-        found = await self._entries(
-            "fingerprint = ? AND sent_at >= ? AND profile = ? ORDER BY sent_at DESC LIMIT 1",
-            like.fingerprint,
-            moment.timestamp(),
-            like.profile,
-        )
-        return next(iter(found), None)
+    async def sent_since(self, moment: datetime, profile: str) -> list[Entry]:
+        """Newest first."""
+        condition = "sent_at >= ? AND profile = ? ORDER BY sent_at DESC"
+        return await self._entries(condition, moment.timestamp(), profile)
 
-    async def lines(self, matching: Filter, limit: int, before: int | None = None) -> list[Line]:
+    async def lines(
+        self, matching: Filter, limit: int, before: int | None = None
+    ) -> list[EntrySummary]:
         """Newest first. For the next page, pass the last line's `number` as `before`."""
         conditions, values = ["number < ?"], list[object]([before or 2**62])
         for word in matching.text.lower().split():
@@ -138,7 +120,10 @@ class Journal:
             f"FROM entries WHERE {' AND '.join(conditions)} ORDER BY number DESC LIMIT ?"
         )
         rows = await self._database.run(lambda db: db.execute(query, [*values, limit]).fetchall())
-        return [Line(n, id_, datetime.fromtimestamp(at, IST), *rest) for n, id_, at, *rest in rows]
+        return [
+            EntrySummary(n, id_, datetime.fromtimestamp(at, IST), *rest)
+            for n, id_, at, *rest in rows
+        ]
 
     async def close(self) -> None:
         await self._database.close()

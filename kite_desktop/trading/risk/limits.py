@@ -4,24 +4,26 @@ from decimal import Decimal
 
 from kite_desktop.accounts.policy import Policy
 from kite_desktop.base import advice
+from kite_desktop.base.advice import Advice
 from kite_desktop.finance.rupees import rupees
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.proposals.base import Proposal
 from kite_desktop.trading.proposals.orders.modify import CancelOrder
 from kite_desktop.trading.risk.exposure import Exposure
 
-_MAY_BE_AN_EXIT = (
+_MAY_BE_AN_EXIT = Advice.joined(
     "No cap applies to an exit, but Kite did not list the positions, so this could not be "
-    f"recognised as one. {advice.RETRY_EXIT}"
+    "recognised as one.",
+    advice.RETRY_EXIT,
 )
 
 
 def check_open_for_trading(policy: Policy, proposal: Proposal) -> None:
     if policy.read_only:
-        raise ApprovalFailed("paused", f"This profile is read-only. {advice.ONLY_THE_USER}")
+        raise ApprovalFailed("paused", "This profile is read-only.", advice.ONLY_THE_USER)
     if policy.paused and not isinstance(proposal, CancelOrder):
         reason = "Trading is paused, so orders can only be cancelled."
-        raise ApprovalFailed("paused", f"{reason} {advice.ONLY_THE_USER}")
+        raise ApprovalFailed("paused", reason, advice.ONLY_THE_USER)
 
 
 def check_caps(policy: Policy, exposure: Exposure, used: Decimal, pending: Decimal) -> None:
@@ -54,5 +56,5 @@ def needs_typing(policy: Policy, proposal: Proposal, exposure: Exposure) -> bool
 
 
 def _over(exposure: Exposure, reason: str) -> ApprovalFailed:
-    doubt = "" if exposure.knows_exits else f" {_MAY_BE_AN_EXIT}"
-    return ApprovalFailed("limit_exceeded", f"{reason} {advice.ONLY_THE_USER}{doubt}")
+    doubt = "" if exposure.knows_exits else _MAY_BE_AN_EXIT
+    return ApprovalFailed("limit_exceeded", reason, advice.ONLY_THE_USER, doubt)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from kite_desktop.base.frontend import Notice
 from kite_desktop.base.redaction import redact
-from kite_desktop.base.rewording import for_person
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.base.text import plain
 from kite_desktop.desktop import screen_lock
@@ -35,7 +34,7 @@ class Notifier:
     async def _deliver(self, notice: Notice, on_click: Callable[[], object] | None) -> None:
         async with self._turn:
             title = plain(notice.title)
-            body = "" if await screen_lock.is_locked() else plain(for_person(redact(notice.body)))
+            body = "" if await screen_lock.is_locked() else plain(redact(notice.body))
             if sys.platform == "linux" and await self._bus.show(title, body, on_click):
                 return
             # Windows shows nothing for an empty body.

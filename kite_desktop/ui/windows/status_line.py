@@ -12,7 +12,6 @@ from shiboken6 import isValid
 
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.redaction import redact
-from kite_desktop.base.rewording import for_person
 from kite_desktop.base.text import plain
 from kite_desktop.ui.windows.controls import restyle
 
@@ -57,7 +56,7 @@ class StatusLine(QLabel):
             self._release()
 
     def say(self, text: str = "", tone: str = "muted") -> None:
-        text = plain(for_person(redact(text)), 1000)
+        text = plain(redact(text), 1000)
         restyle(self, tone=tone)
         if text != self.text():
             self.setText(text)

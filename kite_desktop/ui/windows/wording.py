@@ -1,6 +1,5 @@
 """Sentences that several pages share, and the journal's terms in words for a person."""
 
-from kite_desktop.base.rewording import for_person
 from kite_desktop.trading.review.wording import capitalised
 
 NOT_AFFILIATED = "Kite Desktop is not affiliated with, or endorsed by, Zerodha."
@@ -30,4 +29,4 @@ STATUSES = DECISIONS | {
 
 
 def outcome(summary: str) -> str:
-    return capitalised(for_person(summary))
+    return capitalised(summary)

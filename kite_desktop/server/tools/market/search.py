@@ -125,7 +125,7 @@ async def _enrich(call: Call, records: list[Record]) -> dict[str, Any]:
     try:
         quotes = await call.account.quotes.get(ids, Detail.FULL, call.client)
     except KiteError as error:
-        quotes, meta = {}, {"live_quote_error": str(error)}
+        quotes, meta = {}, {"live_quote_error": error.for_assistant()}
     for record in records:
         quote = quotes.get(record["id"], {})
         record |= {ours: quote[kites] for ours, kites in _LIVE_FIELDS.items() if kites in quote}

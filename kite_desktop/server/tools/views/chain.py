@@ -33,7 +33,7 @@ async def option_chain(call: Call, arguments: Strikes) -> dict[str, Any]:
         ids = [record["id"] for record in (underlying, *contracts) if record]
         quotes = await call.account.quotes.get(ids, Detail.FULL, call.client)
     except KiteError as error:
-        quotes, meta["live_quote_error"] = {}, str(error)
+        quotes, meta["live_quote_error"] = {}, error.for_assistant()
 
     rows = [
         {"strike": it.strike, "call": _quoted(it.call, quotes), "put": _quoted(it.put, quotes)}

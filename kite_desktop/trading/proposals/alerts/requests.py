@@ -95,7 +95,9 @@ async def propose_alert_change(account: Account, request: ModifyAlertRequest) ->
     if before.alert.places_orders and not before.alert.items:
         raise InvalidInput(
             f"Kite did not list the orders of alert {before.uuid}, so a change to it can't be "
-            f"shown. {advice.CHANGE_IT_IN_KITE} Nothing was sent."
+            f"shown.",
+            advice.CHANGE_IT_IN_KITE,
+            "Nothing was sent.",
         )
     new = _normalise(request, before.alert, Validator(await account.catalog.lookup_when_ready()))
     if new.alert == before.alert:
@@ -103,7 +105,9 @@ async def propose_alert_change(account: Account, request: ModifyAlertRequest) ->
     if before.attaches_gtts and new.alert.places_orders and new.alert.items != before.alert.items:
         raise InvalidInput(
             f"The orders of alert {before.uuid} have a stop-loss or target attached, which "
-            f"changing them here would lose. {advice.CHANGE_IT_IN_KITE} Nothing was sent."
+            f"changing them here would lose.",
+            advice.CHANGE_IT_IN_KITE,
+            "Nothing was sent.",
         )
     return ModifyAlert(new.alert, new.instruments, new.warnings, before)
 

@@ -95,7 +95,8 @@ async def propose_gtt_change(account: Account, request: ModifyGttRequest) -> Mod
     if before.type not in _PREFIXES or legs_differ:
         raise InvalidInput(
             f"GTT {request.trigger_id} ({plain(before.type)}) has terms that modifying it here "
-            f"would lose. {advice.CHANGE_IT_IN_KITE}"
+            f"would lose.",
+            advice.CHANGE_IT_IN_KITE,
         )
     validator = Validator(await account.catalog.lookup_when_ready())
     old = before.orders[0]
@@ -185,7 +186,8 @@ async def _choose_last_price(
         )
         raise InvalidInput(
             f"With {order.instrument_id} at {price(last.value)}, a trigger at {triggers} has "
-            f"already been passed, and would fire the opposite way to what was meant. {next_step} "
-            "Nothing was sent."
+            f"already been passed, and would fire the opposite way to what was meant.",
+            next_step,
+            "Nothing was sent.",
         )
     return gtt, last

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.files import write_atomically
-from kite_desktop.trading.journal.store import Filter, Journal, Line
+from kite_desktop.trading.journal.store import EntrySummary, Filter, Journal
 from kite_desktop.ui.windows import wording
 
 _BATCH = 500  # orders are journalled in the same queue, so no read may be long
@@ -20,7 +20,7 @@ _FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-+=@\uff0d\uff0b\uff1d\uff
 
 async def export(journal: Journal, matching: Filter, file: Path) -> int:
     """How many entries were written. Raises UserError, leaving any earlier file as it was."""
-    lines: list[Line] = []
+    lines: list[EntrySummary] = []
     while batch := await journal.lines(matching, _BATCH, lines[-1].number if lines else None):
         lines += batch
     try:
@@ -32,14 +32,14 @@ async def export(journal: Journal, matching: Filter, file: Path) -> int:
     return len(lines)
 
 
-def _write(file: Path, lines: list[Line]) -> None:
+def _write(file: Path, lines: list[EntrySummary]) -> None:
     table = io.StringIO(newline="")
     csv.writer(table).writerows([_HEADER, *map(_cells, lines)])
     # Excel reads UTF-8, and so the rupee sign, only after a byte order mark.
     write_atomically(file, table.getvalue().encode("utf-8-sig"))
 
 
-def _cells(line: Line) -> tuple[str, ...]:
+def _cells(line: EntrySummary) -> tuple[str, ...]:
     return (
         line.created_at.isoformat(" ", "seconds")[:19],
         _as_text(line.profile),

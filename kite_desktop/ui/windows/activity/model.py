@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor
 
 from kite_desktop.trading.journal.entry import Entry
-from kite_desktop.trading.journal.store import Filter, Journal, Line
+from kite_desktop.trading.journal.store import EntrySummary, Filter, Journal
 from kite_desktop.ui import theme
 from kite_desktop.ui.windows.wording import STATUSES
 
@@ -29,7 +29,7 @@ class ActivityModel(QAbstractTableModel):
     def __init__(self, parent: QObject, journal: Journal, on_end: Callable[[], None]) -> None:
         """`on_end` is called when the view has room for older lines."""
         super().__init__(parent)
-        self.lines: list[Line] = []
+        self.lines: list[EntrySummary] = []
         self.matching = Filter()
         self._journal = journal
         self._on_end = on_end
@@ -111,7 +111,7 @@ class ActivityModel(QAbstractTableModel):
     def _position(self, number: int) -> int:
         return bisect.bisect_left(self.lines, -number, key=lambda line: -line.number)
 
-    def _insert(self, position: int, lines: list[Line]) -> None:
+    def _insert(self, position: int, lines: list[EntrySummary]) -> None:
         if lines:
             self.beginInsertRows(_ROOT, position, position + len(lines) - 1)
             self.lines[position:position] = lines
@@ -119,14 +119,14 @@ class ActivityModel(QAbstractTableModel):
             self.endInsertRows()
 
 
-def _text(line: Line, column: int, is_unsettled: bool) -> str:
+def _text(line: EntrySummary, column: int, is_unsettled: bool) -> str:
     if column == 0:
         return f"{line.created_at:%d %b %y, %H:%M}"
     status = ("⚠ " if is_unsettled else "") + STATUSES[line.status]
     return (line.headline, status, line.client, line.profile)[column - 1]
 
 
-def _ink(line: Line, column: int, colours: theme.Colours) -> str:
+def _ink(line: EntrySummary, column: int, colours: theme.Colours) -> str:
     if column == STATUS:
         if line.status in ("filled", "accepted"):
             return colours.good

@@ -8,12 +8,12 @@ import pytest
 
 from kite_desktop.base import advice
 from kite_desktop.base.errors import LoginRequired
-from kite_desktop.base.rewording import for_person
 from kite_desktop.broker.errors import refusal
 from kite_desktop.link.relay.fallback_replies import OUTCOME_UNKNOWN
 from kite_desktop.trading.errors import declined, no_display
 from kite_desktop.trading.execution import executor
-from tests.support.assistant import RESTING_BUY, error_of
+from kite_desktop.trading.journal.problem import Problem
+from tests.support.assistant import RESTING_BUY
 
 FOR_AN_ASSISTANT = re.compile(
     r"the user|\b(they|their|theirs)\b|propose |approval_|\[|call", re.IGNORECASE
@@ -36,22 +36,22 @@ FOR_AN_ASSISTANT = re.compile(
     ],
 )
 def test_an_error_speaks_to_the_person(error, ending):
-    reworded = for_person(str(error))
+    reworded = str(error)
     assert reworded.endswith(ending)
     assert not FOR_AN_ASSISTANT.search(reworded)
 
 
-@pytest.mark.parametrize(("for_assistant", "wording"), advice.FOR_A_PERSON.items())
-def test_each_piece_of_advice_is_reworded_wherever_it_occurs(for_assistant, wording):
-    message = f"One. {for_assistant.format('x')} Two. {for_assistant.format('y')} Three."
-    expected = f"One. {wording.format('x')} Two. {wording.format('y')} Three."
-    assert for_person(message).split() == expected.split()
-    assert not FOR_AN_ASSISTANT.search(wording)
+@pytest.mark.parametrize("name", [name for name in vars(advice) if name.isupper()])
+def test_no_advice_for_a_person_speaks_to_an_assistant(name):
+    assert not FOR_AN_ASSISTANT.search(getattr(advice, name).for_person)
 
 
-@pytest.mark.parametrize("text", ["The user can't be found.", "Kite API error [cut short"])
-def test_other_text_is_left_alone(text):
-    assert for_person(text) == text
+def test_an_error_is_data_that_the_journal_keeps_whole():
+    error = refusal(400, "MarginException", "Insufficient funds")
+    again = Problem.model_validate_json(Problem.of(error).model_dump_json()).as_error()
+
+    assert (again.code, again.reason) == ("MarginException", "Insufficient funds.")
+    assert (str(again), again.for_assistant()) == (str(error), error.for_assistant())
 
 
 def test_no_message_speaks_to_an_assistant_in_words_of_its_own():
@@ -80,14 +80,14 @@ async def test_the_gates_errors_speak_to_the_person_too(rig, assistant, monkeypa
     monkeypatch.setattr(executor, "_CHASE_DELAYS", (0,))
 
     async def place(**changes):
-        return await assistant.error("orders", mode="place", **RESTING_BUY | changes)
+        return await assistant.raw("orders", mode="place", **RESTING_BUY | changes)
 
     waiting = assistant.begin("orders", mode="place", **RESTING_BUY)
     question = await rig.person.next_question()
     errors = {"waiting for you": await place()}
     rig.wire.drop("POST", "/orders")
     question.approve()
-    errors["Do not send it again"] = error_of(await waiting)
+    errors["Do not send it again"] = await waiting
 
     await rig.set_policy(max_order_value=10)
     errors["under Limits"] = await place(quantity=11)
@@ -97,5 +97,6 @@ async def test_the_gates_errors_speak_to_the_person_too(rig, assistant, monkeypa
         errors["You declined several"] = await place(quantity=quantity)
 
     for expected, error in errors.items():
-        assert expected in for_person(error)
-        assert not FOR_AN_ASSISTANT.search(for_person(error))
+        for_person = error.meta["kite-desktop/error"]["message"]
+        assert expected in for_person
+        assert not FOR_AN_ASSISTANT.search(for_person)
