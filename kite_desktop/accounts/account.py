@@ -14,6 +14,7 @@ from kite_desktop.base.errors import LoginRequired
 from kite_desktop.base.signals import Signal
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.client import Kite
+from kite_desktop.broker.parsed import ParsedKite
 from kite_desktop.broker.quotes import Quotes
 from kite_desktop.broker.rate_limiter import Limits
 from kite_desktop.broker.route import Route
@@ -30,6 +31,7 @@ class Account:
         self.clock = clock
         self.catalog = venue.catalog
         self.kite = Kite(venue.api_root, clock, limits)
+        self.parsed = ParsedKite(self.kite)
         self.quotes = Quotes(self.kite)
         self.session = Session(name, self.kite, vault, clock)
         self.policy_store = PolicyStore(name, vault, clock, venue.policy)

@@ -12,8 +12,9 @@ from kite_desktop.base.errors import UserError
 from kite_desktop.base.signals import Signal
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.base.text import plain
-from kite_desktop.broker.client import Kite, Row
+from kite_desktop.broker.client import Kite
 from kite_desktop.broker.errors import KiteError, Refused, TokenRefused
+from kite_desktop.broker.models.row import Row
 
 Status = Literal["authenticated", "expired", "terminated", "not_authenticated"]
 

@@ -6,7 +6,8 @@ from typing import Literal
 
 from kite_desktop.base.clock import IST
 from kite_desktop.base.errors import InvalidInput
-from kite_desktop.broker.client import Kite, Row, as_row
+from kite_desktop.broker.client import Kite, as_row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.rate_limiter import Lane
 from kite_desktop.broker.timestamps import as_timestamp
 

@@ -22,10 +22,9 @@ from kite_desktop.broker.errors import (
     TokenRefused,
     Uncertain,
 )
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.rate_limiter import KITE_LIMITS, Lane, Limits, RateLimiter, Turn
 from kite_desktop.broker.transport import Query, Transport
-
-Row = dict[str, Any]
 
 _READ_DEADLINE = 13.0  # with the wait for a turn, a read that gets no answer fails within 15 s
 _RETRY_DELAYS = (0.25, 1.0)
@@ -91,7 +90,7 @@ class Kite:
     async def positions(self) -> dict[str, list[Row]]:
         """The `day` and `net` views. They overlap, so never add them up."""
         views = await self._row("/portfolio/positions")
-        return {view: _as_rows(views.get(view)) for view in ("day", "net")}
+        return {view: as_rows(views.get(view)) for view in ("day", "net")}
 
     async def orders(self) -> list[Row]:
         return await self._rows("/orders")
@@ -115,12 +114,17 @@ class Kite:
         return await self._row(f"/gtt/triggers/{trigger_id}")
 
     async def alerts(self) -> list[Row]:
+        return await self.alerts_or_null() or []
+
+    async def alerts_or_null(self) -> list[Row] | None:
         """Every alert. Kite doesn't promise a page size, so read until a page adds nothing."""
         found: dict[str, Row] = {}
         for page in itertools.count(1):
             # The first goes unnumbered, as in Zerodha's own clients, so that it can't be skipped.
             query = [("page_size", str(_ALERTS_PER_PAGE))] + [("page", str(page))] * (page > 1)
-            rows = {row["uuid"]: row for row in _as_rows(await self.read("/alerts", query))}
+            if (data := await self.read("/alerts", query)) is None and page == 1:
+                return None
+            rows = {str(row.get("uuid")): row for row in as_rows(data)}
             if rows.keys() <= found.keys():
                 break
             found |= rows
@@ -140,7 +144,7 @@ class Kite:
 
     async def order_margins(self, orders: Sequence[Mapping[str, object]]) -> list[Row]:
         """Each order's margin and charges. This only calculates."""
-        return _as_rows(await self.read("/margins/orders", json=orders))
+        return as_rows(await self.read("/margins/orders", json=orders))
 
     async def basket_margins(self, orders: Sequence[Mapping[str, object]]) -> Row:
         """The orders' margin before and after hedging. This only calculates."""
@@ -203,7 +207,7 @@ class Kite:
         return as_row(await self.read(path))
 
     async def _rows(self, path: str) -> list[Row]:
-        return _as_rows(await self.read(path))
+        return as_rows(await self.read(path))
 
 
 def as_row(data: object) -> Row:
@@ -213,7 +217,7 @@ def as_row(data: object) -> Row:
     return data
 
 
-def _as_rows(data: object) -> list[Row]:
+def as_rows(data: object) -> list[Row]:
     if data is None:
         return []
     if not (isinstance(data, list) and all(isinstance(row, dict) for row in data)):

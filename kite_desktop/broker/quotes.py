@@ -9,8 +9,9 @@ from urllib.parse import quote_plus
 
 from kite_desktop.base.errors import LoginRequired
 from kite_desktop.base.tasks import Tasks
-from kite_desktop.broker.client import Kite, Row, as_row
+from kite_desktop.broker.client import Kite, as_row
 from kite_desktop.broker.errors import NotInPlan
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.rate_limiter import Lane, Turn
 
 _LONGEST_QUERY = 12_000  # bytes; Kite's servers refuse a URL of about 16 KB

@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import UserError
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.doctor.check import Check
 

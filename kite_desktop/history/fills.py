@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kite_desktop.base.clock import IST
 from kite_desktop.base.database import Database
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.timestamps import as_timestamp
 
 _MIGRATIONS = [

@@ -12,9 +12,9 @@ from kite_desktop.base.clock import next_occurrence
 from kite_desktop.base.database import StorageError
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.tasks import Tasks
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.market_hours import EQUITY_CLOSE, LAST_CLOSE
 from kite_desktop.broker.models.order import instrument_id
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.timestamps import parse_timestamp
 from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.history.fills import Extract, Fill, FillRecord, Owner

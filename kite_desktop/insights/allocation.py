@@ -5,10 +5,10 @@ import math
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.text import plain
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.insights.report import Report
-from kite_desktop.portfolio.shares import Share, Shares
+from kite_desktop.portfolio.share_rows import Share, Shares
 from kite_desktop.portfolio.valuation import value_fund
 
 _METHOD = (

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.text import plain
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.order import CASH_EXCHANGES, ENDED, Order, instrument_id
+from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.insights.report import Report
 from kite_desktop.portfolio.pnl import AccountPnl

@@ -10,9 +10,9 @@ from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
 from kite_desktop.broker.candles import Interval, fetch_candles
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.errors import KiteError, NotInPlan
 from kite_desktop.broker.market_hours import close_of
+from kite_desktop.broker.models.row import Row
 from kite_desktop.catalog.index import Index
 from kite_desktop.catalog.instrument import Instrument, split_id
 from kite_desktop.catalog.suggestions import did_you_mean

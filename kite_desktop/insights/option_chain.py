@@ -7,8 +7,8 @@ from typing import Self
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.clock import IST
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.market_hours import BELL, expiry_of
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.chain import Chain
 from kite_desktop.catalog.index import Index

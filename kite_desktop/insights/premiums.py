@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, Self
 
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.timestamps import parse_timestamp
 
 FRESH_FOR = timedelta(minutes=15)

@@ -9,7 +9,7 @@ import orjson
 from kite_desktop.base.clock import Clock
 from kite_desktop.base.errors import LoginRequired, UserError
 from kite_desktop.base.text import plain
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 
 T = TypeVar("T")
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kite_desktop.accounts.account import Account
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.order import DELIVERY_PRODUCTS, Order
+from kite_desktop.broker.models.row import Row
 from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.insights.report import Report
 from kite_desktop.portfolio import stops
 from kite_desktop.portfolio.positions import open_positions
-from kite_desktop.portfolio.shares import Share, Shares
+from kite_desktop.portfolio.share_rows import Share, Shares
 from kite_desktop.portfolio.stops import Stop
 
 _USUAL_ROWS = {"uncovered": 30, "partly_covered": 8, "over_covered": 8, "unknown": 30, "covered": 5}

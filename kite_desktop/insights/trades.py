@@ -7,8 +7,8 @@ from kite_desktop.accounts.account import Account
 from kite_desktop.base.clock import IST
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import counted
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.market_hours import EQUITY_CLOSE, LAST_CLOSE
+from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import rounded, total
 from kite_desktop.history.fills import Owner
 from kite_desktop.history.recorder import MARGIN, Recorder

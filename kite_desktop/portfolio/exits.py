@@ -4,10 +4,10 @@ import copy
 from collections import Counter
 from typing import NamedTuple, Self
 
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.order import CASH_EXCHANGES, DELIVERY_PRODUCTS, Order
+from kite_desktop.broker.models.row import Row
 from kite_desktop.catalog.lookup import InstrumentLookup
-from kite_desktop.portfolio.shares import Share, Shares, is_delivery, without_series
+from kite_desktop.portfolio.share_rows import Share, Shares, is_delivery, without_series
 
 
 class _Slot(NamedTuple):

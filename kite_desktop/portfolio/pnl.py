@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.order import DELIVERY_PRODUCTS
+from kite_desktop.broker.models.row import Row
 from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.finance.rupees import total
-from kite_desktop.portfolio.shares import Share, Shares, is_delivery
+from kite_desktop.portfolio.share_rows import Share, Shares, is_delivery
 from kite_desktop.portfolio.valuation import (
     HoldingsTotals,
     PositionsTotals,

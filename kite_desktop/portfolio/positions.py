@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import date
 
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.order import instrument_id
+from kite_desktop.broker.models.row import Row
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.finance.rupees import rounded
-from kite_desktop.portfolio.shares import is_delivery
+from kite_desktop.portfolio.share_rows import is_delivery
 from kite_desktop.portfolio.valuation import position_pnl
 
 

@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import Literal
 
 from kite_desktop.accounts.account import Account
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.errors import KiteError
-from kite_desktop.broker.models.order import CASH_EXCHANGES, as_price, instrument_id
+from kite_desktop.broker.models.order import CASH_EXCHANGES, instrument_id
+from kite_desktop.broker.models.row import Row, as_price
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.lookup import InstrumentLookup
 

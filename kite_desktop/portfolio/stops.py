@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.alert import Alert
-from kite_desktop.broker.models.gtt import Gtt
-from kite_desktop.broker.models.order import ENDED, STOP_TYPES, Order, as_price
+from kite_desktop.broker.models.gtt import Gtt, StoredGtt
+from kite_desktop.broker.models.order import ENDED, STOP_TYPES, Order
+from kite_desktop.broker.models.row import Row, as_price
+from kite_desktop.broker.parsed import required
 from kite_desktop.finance.rupees import exact
 
 
@@ -40,7 +41,7 @@ def in_gtts(rows: list[Row], price_of: Callable[[Order], float | None]) -> Itera
     """`price_of` tells the direction of one that doesn't record the price that it was set at."""
     for row in rows:
         if row["status"] == "active" and row["orders"]:
-            gtt = Gtt.from_row(row)
+            gtt = required(StoredGtt, row).gtt
             for leg, falls in zip(gtt.legs, _falls(gtt, price_of), strict=True):
                 if falls is (not leg.order.is_buy):
                     yield Stop(leg.order, leg.trigger, "trigger_id", row["id"])
@@ -52,7 +53,7 @@ def in_alerts(rows: list[Row]) -> Iterator[Stop]:
         terms = (row["type"], row["status"], row["lhs_attribute"], row["rhs_type"])
         if terms != ("ato", "enabled", "LastTradedPrice", "constant"):
             continue
-        for order in Alert.from_row(row).orders:
+        for order in Alert.from_form(row).orders:
             adverse = ">" if order.is_buy else "<"
             if order.tradingsymbol == row["lhs_tradingsymbol"] and adverse in row["operator"]:
                 yield Stop(order, exact(row["rhs_constant"]), "uuid", row["uuid"])

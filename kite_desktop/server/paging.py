@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from kite_desktop.arguments.types import LOWER, WHOLE, Arguments, CountOrZero, Text
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 
 FieldName = Annotated[Text, LOWER]
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Self
 
-from kite_desktop.finance.rupees import exact
+from kite_desktop.broker.models.row import as_price
+from kite_desktop.broker.writes import Fields
 
 ENDED = frozenset({"COMPLETE", "CANCELLED", "REJECTED"})  # any other status is live
 CASH_EXCHANGES = frozenset({"NSE", "BSE"})
@@ -45,6 +46,10 @@ class Order:
             trigger_price=as_price(row.get("trigger_price")),
             tag=row.get("tag"),
         )
+
+    @classmethod
+    def from_fields(cls, fields: Fields) -> Self:
+        return cls.from_row(dict(fields))
 
     @classmethod
     def unfilled(cls, row: Mapping[str, Any]) -> Self:
@@ -102,11 +107,6 @@ def take_match(orders: list[Order], like: Order) -> Order | None:
 
 def instrument_id(row: Mapping[str, Any]) -> str:
     return f"{row['exchange']}:{row['tradingsymbol']}"
-
-
-def as_price(value: Any) -> Decimal | None:
-    """Kite writes 0 for "no price", and floats with noise past the fourth decimal."""
-    return (round(exact(value), 4) or None) if value else None
 
 
 def new_tag() -> str:

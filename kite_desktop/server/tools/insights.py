@@ -6,7 +6,7 @@ from pydantic import Field
 
 from kite_desktop.arguments.types import LOWER, WHOLE, Arguments, Day, Symbol
 from kite_desktop.broker.candles import Interval
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.insights.allocation import allocation
 from kite_desktop.insights.brief import brief
 from kite_desktop.insights.indicators import LONGEST_PERIOD, Study, study_instruments

@@ -1,7 +1,7 @@
 """The `mutual_funds` tool."""
 
 from kite_desktop.arguments.types import Arguments
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.server.call import Call
 from kite_desktop.server.tool import Tool
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from kite_desktop.arguments.types import Arguments, Identifier
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.server import approvals
 from kite_desktop.server.call import Call
 from kite_desktop.server.paging import PagedRows

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from kite_desktop.arguments.types import LOWER, Arguments
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.server.call import Call
 from kite_desktop.server.paging import PagedRows
 from kite_desktop.server.tool import Tool

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from kite_desktop.arguments.types import UPPER, WHOLE, Arguments, Exchange, Symbol, Text
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.suggestions import did_you_mean
 from kite_desktop.server.call import Call

@@ -11,7 +11,7 @@ from kite_desktop.base.errors import UserError
 from kite_desktop.base.frontend import Frontend, Notice
 from kite_desktop.base.signals import Signal
 from kite_desktop.base.tasks import Tasks
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.trading.errors import reading_rows
 from kite_desktop.trading.execution import order_progress, reconcile
 from kite_desktop.trading.journal.entry import Attempt, Entry

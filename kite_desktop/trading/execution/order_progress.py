@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import date
 
 from kite_desktop.base.frontend import Notice
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.order import ENDED, Order, in_later_legs, tags_of
+from kite_desktop.broker.models.row import Row
 from kite_desktop.trading.journal.entry import Attempt, Progress, Status
 from kite_desktop.trading.review import wording
 

@@ -7,10 +7,12 @@ from datetime import timedelta
 from typing import Any
 
 from kite_desktop.base.errors import UserError
-from kite_desktop.broker.client import Kite, Row
+from kite_desktop.broker.client import Kite
 from kite_desktop.broker.models.alert import Alert
-from kite_desktop.broker.models.gtt import Gtt
+from kite_desktop.broker.models.gtt import Gtt, StoredGtt
 from kite_desktop.broker.models.order import ENDED, MARKET_TYPES, Order, is_our_tag, tags_of
+from kite_desktop.broker.models.row import Row
+from kite_desktop.broker.parsed import required
 from kite_desktop.broker.timestamps import parse_timestamp
 from kite_desktop.trading.execution.receipts import receipt_for
 from kite_desktop.trading.journal.entry import Attempt
@@ -66,14 +68,15 @@ def candidates(attempt: Attempt, rows: list[Row]) -> list[Receipt]:
         found = [
             {"trigger_id": row["id"]}
             for row in rows
-            if _is_timely(attempt, row.get("created_at")) and Gtt.from_row(row).has_terms_of(sent)
+            if _is_timely(attempt, row.get("created_at"))
+            and required(StoredGtt, row).gtt.has_terms_of(sent)
         ]
     else:
-        alert = Alert.from_row(dict(attempt.write.fields))
+        alert = Alert.from_form(dict(attempt.write.fields))
         found = [
             {"alert": row}
             for row in rows
-            if _is_timely(attempt, row.get("created_at")) and Alert.from_row(row) == alert
+            if _is_timely(attempt, row.get("created_at")) and Alert.from_form(row) == alert
         ]
     return [receipt for receipt in found if created_id(receipt) not in attempt.existing_ids]
 
@@ -102,13 +105,13 @@ async def confirmation(attempt: Attempt, books: Books) -> Receipt | None:
             return {"order_id": write.target} if is_done else None
         case "modify_gtt":
             row = _find(rows, "id", write.target)
-            is_done = row and Gtt.from_row(row).has_terms_of(Gtt.from_write(write))
+            is_done = row and required(StoredGtt, row).gtt.has_terms_of(Gtt.from_write(write))
             return {"trigger_id": int(write.target)} if is_done else None
         case "delete_gtt":
             return {"trigger_id": int(write.target)} if _is_gone(rows, "id", write.target) else None
         case "modify_alert":
-            row, sent = _find(rows, "uuid", write.target), Alert.from_row(dict(write.fields))
-            now = Alert.from_row(row) if row else None
+            row, sent = _find(rows, "uuid", write.target), Alert.from_form(dict(write.fields))
+            now = Alert.from_form(row) if row else None
             is_done = now and now.fields == sent.fields and sent.items in ((), now.items)
             return {"alert": row} if is_done else None
         case _:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.order import CASH_EXCHANGES, Order, take_match
+from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import exact
 from kite_desktop.trading.proposals.base import Proposal
 from kite_desktop.trading.risk.inputs import RiskInputs

@@ -8,18 +8,12 @@ from decimal import Decimal
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import UserError
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.errors import NotInPlan
 from kite_desktop.broker.models.alert import Alert
-from kite_desktop.broker.models.gtt import Gtt
-from kite_desktop.broker.models.order import (
-    CASH_EXCHANGES,
-    ENDED,
-    Order,
-    as_price,
-    is_our_tag,
-    tags_of,
-)
+from kite_desktop.broker.models.gtt import StoredGtt
+from kite_desktop.broker.models.order import CASH_EXCHANGES, ENDED, Order, is_our_tag, tags_of
+from kite_desktop.broker.models.row import Row, as_price
+from kite_desktop.broker.parsed import required
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.finance.rupees import json_number
@@ -134,13 +128,13 @@ async def read_portfolio(
 async def _waiting_on_triggers(account: Account, own: set[str]) -> list[Order]:
     gtts, alerts = await asyncio.gather(account.kite.gtts(), account.kite.alerts())
     orders = [
-        max(Gtt.from_row(row).orders, key=lambda order: order.quantity)
+        max(required(StoredGtt, row).gtt.orders, key=lambda order: order.quantity)
         for row in gtts
         if row["status"] == "active" and str(row["id"]) not in own
     ]
     for row in alerts:
         if row["status"] == "enabled" and row.get("basket") and row["uuid"] not in own:
-            orders += Alert.from_row(row).orders
+            orders += Alert.from_form(row).orders
     return orders
 
 

@@ -7,8 +7,8 @@ from functools import partial
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.clock import IST
 from kite_desktop.base.text import counted
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.order import Order
+from kite_desktop.broker.models.row import Row
 from kite_desktop.core import Core
 from kite_desktop.finance.rupees import grouped, price
 from kite_desktop.trading.review import wording

@@ -7,8 +7,8 @@ from enum import Enum
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.text import counted
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.order import ENDED
+from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import rupees, signed_rupees
 from kite_desktop.portfolio.pnl import AccountPnl
 

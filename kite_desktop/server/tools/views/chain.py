@@ -3,8 +3,8 @@
 from typing import Any
 
 from kite_desktop.arguments.types import Day, Exchange, Symbol
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.errors import KiteError
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.chain import Chain
 from kite_desktop.catalog.record import Record

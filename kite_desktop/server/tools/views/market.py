@@ -3,7 +3,7 @@
 from typing import Any
 
 from kite_desktop.arguments.types import Text
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.instrument import split_id
 from kite_desktop.server.call import Call

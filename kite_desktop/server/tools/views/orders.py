@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.errors import KiteError
 from kite_desktop.broker.models.order import ENDED, instrument_id
+from kite_desktop.broker.models.row import Row
 from kite_desktop.portfolio.prices import LastPrice, Source, fetch_last_prices
 from kite_desktop.server.call import Call
 from kite_desktop.server.tools.views.tables import Table, change_percent, price

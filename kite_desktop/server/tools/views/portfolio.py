@@ -6,9 +6,9 @@ from dataclasses import asdict
 from typing import Annotated, Any, Literal, cast
 
 from kite_desktop.arguments.types import LOWER
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.errors import KiteError
 from kite_desktop.broker.models.order import instrument_id
+from kite_desktop.broker.models.row import Row
 from kite_desktop.portfolio import valuation
 from kite_desktop.portfolio.pnl import AccountPnl
 from kite_desktop.server.call import Call

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field, field_validator
 
 from kite_desktop.arguments.types import LOWER, Text
-from kite_desktop.broker.client import Row
+from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.server.paging import Paged
 

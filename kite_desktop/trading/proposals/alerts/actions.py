@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.text import counted
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.alert import Alert, as_insertion
 from kite_desktop.broker.models.order import Order
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.writes import Fields, Write
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.trading.errors import ApprovalFailed
@@ -33,7 +33,7 @@ class StoredAlert:
         items = (row.get("basket") or {}).get("items") or ()
         attaches_gtts = any(any((it["params"].get("gtt") or {}).values()) for it in items)
         item_ids = tuple(it["id"] for it in items)
-        return cls(row["uuid"], Alert.from_row(row), row["status"], item_ids, attaches_gtts)
+        return cls(row["uuid"], Alert.from_form(row), row["status"], item_ids, attaches_gtts)
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,9 @@ class CreateAlert(Action):
             return Line(label, new, old if old != new else None)
 
         return (
-            line("Name", self.alert["name"], before["name"]),
-            line("Kind", self.alert["type"], before["type"]),
-            line("Condition", self.alert.condition(), before.condition()),
+            line("Name", self.alert.name, before.name),
+            line("Kind", self.alert.type, before.type),
+            line("Condition", str(self.alert.condition), str(before.condition)),
         )
 
     def _item_sections(self) -> list[Section]:
@@ -176,7 +176,7 @@ class DeleteAlerts(Action):
     def review(self) -> Review:
         sections = tuple(
             Section(
-                f"Alert {number}: {each.alert['name']}",
+                f"Alert {number}: {each.alert.name}",
                 (
                     Line("Does", _sentence(each.alert)),
                     Line("Status", each.status),
@@ -202,7 +202,7 @@ class DeleteAlerts(Action):
 
 def _sentence(alert: Alert) -> str:
     actions = "; ".join(map(wording.action_with_price, alert.orders))
-    return f"When {alert.condition()}, {actions or 'notify me'}."
+    return f"When {alert.condition}, {actions or 'notify me'}."
 
 
 def _basket_field(basket: dict[str, Any]) -> Fields:

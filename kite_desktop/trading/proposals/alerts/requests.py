@@ -19,8 +19,8 @@ from kite_desktop.arguments.types import (
 )
 from kite_desktop.base import advice
 from kite_desktop.base.errors import InvalidInput
-from kite_desktop.broker.client import Row
 from kite_desktop.broker.models.alert import Alert, item_fields
+from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.writes import Fields
 from kite_desktop.catalog.instrument import split_id
 from kite_desktop.trading.errors import reading_rows
@@ -147,7 +147,7 @@ def _normalise(request: _Optional, before: Alert | None, validator: Validator) -
         if given.keys() & {f"{side}_exchange", f"{side}_tradingsymbol"}:
             _spell_as_kite_does(row, side, validator)
 
-    alert = Alert.from_row(row)
+    alert = Alert.from_form(row)
     if alert.places_orders:
         kept = before.items if before and before.places_orders else ()
         alert = replace(alert, items=_items(request.basket, validator) if request.basket else kept)

@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from kite_desktop.accounts.account import Account
-from kite_desktop.broker.models.gtt import Gtt
+from kite_desktop.broker.models.gtt import Gtt, StoredGtt
 from kite_desktop.broker.models.order import Order
+from kite_desktop.broker.parsed import required
 from kite_desktop.broker.writes import Fields, Write, as_fields
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.finance.rupees import price
+from kite_desktop.portfolio.pending import in_gtt
 from kite_desktop.portfolio.prices import LastPrice, fetch_last_price
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.proposals.base import Action, Operation
@@ -97,7 +99,9 @@ class ModifyGtt(PlaceGtt):
         return self.before.orders
 
     def review(self) -> Review:
-        loses_stop = self.before.has_stop and not self.gtt.has_stop
+        loses_stop = any(it.is_adverse for it in in_gtt(self.before, "")) and not any(
+            it.is_adverse for it in in_gtt(self.gtt, "")
+        )
         return Review(
             headline=f"Modify GTT: {describe.action(self.gtt)}",
             subject=describe.in_words(self.gtt),
@@ -136,7 +140,8 @@ class DeleteGtt(Action):
             subject=f"This will no longer happen: {describe.in_words(self.gtt)}",
             tone="remove",
             sections=_describe(self.gtt, self.instrument, None, *extra),
-            warnings=(wording.STOP_REMOVED,) * (self.status == "active" and self.gtt.has_stop),
+            warnings=(wording.STOP_REMOVED,)
+            * (self.status == "active" and any(it.is_adverse for it in in_gtt(self.gtt, ""))),
         )
 
     async def recheck(self, account: Account) -> list[str]:
@@ -146,7 +151,7 @@ class DeleteGtt(Action):
 
 async def _check_unchanged(account: Account, trigger_id: int, shown: Gtt, status: str) -> None:
     row = await account.kite.gtt(trigger_id)
-    now = Gtt.from_row(row)
+    now = required(StoredGtt, row).gtt
     # A trailing GTT's triggers move by themselves.
     is_same = now.orders == shown.orders if "trailing" in now.type else now.has_terms_of(shown)
     if row["status"] != status or not is_same:

@@ -20,8 +20,9 @@ from kite_desktop.arguments.types import (
 from kite_desktop.base import advice
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
-from kite_desktop.broker.models.gtt import Gtt, GttLeg
+from kite_desktop.broker.models.gtt import Gtt, GttLeg, StoredGtt
 from kite_desktop.broker.models.order import Order
+from kite_desktop.broker.parsed import required
 from kite_desktop.catalog.instrument import Instrument, unprefixed
 from kite_desktop.finance.rupees import digits, price
 from kite_desktop.portfolio.prices import LastPrice, fetch_last_price
@@ -126,7 +127,7 @@ async def propose_gtt_deletion(account: Account, request: DeleteGttRequest) -> D
 async def _stored(account: Account, trigger_id: int) -> tuple[Gtt, str]:
     row = await account.kite.gtt(trigger_id)
     with reading_rows():
-        return Gtt.from_row(row), row["status"]
+        return required(StoredGtt, row).gtt, row["status"]
 
 
 def _legs(

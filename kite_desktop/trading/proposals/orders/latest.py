@@ -7,7 +7,8 @@ from typing import Any
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
-from kite_desktop.broker.models.order import Order, as_price, in_later_legs
+from kite_desktop.broker.models.order import Order, in_later_legs
+from kite_desktop.broker.models.row import as_price
 from kite_desktop.broker.writes import as_fields
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.trading.errors import reading_rows

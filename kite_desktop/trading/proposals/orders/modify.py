@@ -15,14 +15,8 @@ from kite_desktop.arguments.types import (
 )
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
-from kite_desktop.broker.models.order import (
-    CASH_EXCHANGES,
-    ENDED,
-    LIMIT_TYPES,
-    STOP_TYPES,
-    Order,
-    as_price,
-)
+from kite_desktop.broker.models.order import CASH_EXCHANGES, ENDED, LIMIT_TYPES, STOP_TYPES, Order
+from kite_desktop.broker.models.row import as_price
 from kite_desktop.broker.writes import Fields, Write, as_fields
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.finance.rupees import grouped, price

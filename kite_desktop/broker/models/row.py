@@ -1,0 +1,122 @@
+"""Parsing Kite's rows, so that a bad one spoils only itself.
+
+Only a failed validation is blamed on Kite. Any other exception here is a bug of ours.
+"""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal, InvalidOperation
+from typing import Annotated, Any, Generic, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, SkipValidation, ValidationError
+
+from kite_desktop.broker.timestamps import parse_timestamp
+from kite_desktop.finance.rupees import exact
+
+Row = dict[str, Any]
+
+_ABSURD = 10**18
+
+log = logging.getLogger(__name__)
+
+
+def _amount(value: object) -> Decimal | None:
+    try:
+        amount = exact(str(value))
+    except InvalidOperation:
+        return None
+    return amount if amount.is_finite() and abs(amount) < _ABSURD else None
+
+
+def as_price(value: object) -> Decimal | None:
+    """A price on the tick. Kite writes 0 for none, and floats with noise past four decimals."""
+    amount = _amount(value)
+    return (round(amount, 4) or None) if amount else None
+
+
+# Each is None where Kite's value is absent or is no number. Only an Amount can be 0.
+Amount = Annotated[Decimal | None, PlainValidator(_amount)]
+Price = Annotated[Decimal | None, PlainValidator(as_price)]
+AveragePrice = Annotated[Decimal | None, PlainValidator(lambda value: _amount(value) or None)]
+Timestamp = Annotated[datetime | None, PlainValidator(parse_timestamp)]
+
+
+class Frozen(BaseModel):
+    """An object in one of Kite's replies. Fields that we don't name are ignored."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
+
+
+class KiteRow(Frozen):
+    """A row of one of Kite's lists. A null counts as an absent field."""
+
+    raw: SkipValidation[Row] = Field(repr=False)  # for the tools that pass rows through
+
+    @classmethod
+    def parse(cls, row: Row) -> Self | None:
+        """None if it lacks what every such row must have."""
+        try:
+            return cls.model_validate({**without_nulls(row), "raw": row})
+        except ValidationError as error:
+            fields = {".".join(map(str, it["loc"])) for it in error.errors(include_input=False)}
+            log.warning("A %s row could not be read: %s", cls.__name__, ", ".join(sorted(fields)))
+            return None
+
+
+class InstrumentRow(KiteRow):
+    """A row that is about one instrument."""
+
+    exchange: str
+    tradingsymbol: str
+
+    @property
+    def instrument_id(self) -> str:
+        return f"{self.exchange}:{self.tradingsymbol}"
+
+
+R = TypeVar("R", bound=KiteRow)
+
+
+@dataclass(frozen=True)
+class Listing(Generic[R]):
+    """One of Kite's lists. Iterating gives the rows that could be read."""
+
+    rows: tuple[R, ...] = ()
+    unreadable: tuple[Row, ...] = ()
+    is_null: bool = False  # it may be shown as empty, but it proves nothing absent
+
+    @classmethod
+    def of(cls, model: type[R], rows: Iterable[Row]) -> "Listing[R]":
+        parsed = [(model.parse(row), row) for row in rows]
+        return cls(
+            tuple(each for each, _ in parsed if each),
+            tuple(row for each, row in parsed if not each),
+        )
+
+    def __iter__(self) -> Iterator[R]:
+        return iter(self.rows)
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.is_null or self.unreadable)
+
+    def may_hide(self, symbol_prefix: str) -> bool:
+        """Whether a row about such an instrument could be missing from `rows`."""
+        symbols = [symbol_of(row) for row in self.unreadable]
+        return self.is_null or any(not it or it.startswith(symbol_prefix) for it in symbols)
+
+
+def symbol_of(row: Row) -> str | None:
+    """The symbol of a row that could not be read, if it has that much."""
+    condition = row.get("condition")
+    holder = condition if isinstance(condition, dict) else row
+    symbol = holder.get("tradingsymbol") or holder.get("lhs_tradingsymbol")
+    return symbol if isinstance(symbol, str) else None
+
+
+def without_nulls(row: Any) -> Any:
+    if not isinstance(row, dict):
+        return row
+    return {name: value for name, value in row.items() if value is not None}

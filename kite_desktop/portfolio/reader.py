@@ -1,0 +1,134 @@
+"""Reading a snapshot from Kite, part by part, so that one part's failure spoils no other."""
+
+import asyncio
+import contextlib
+import math
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from kite_desktop.accounts.account import Account
+from kite_desktop.base.errors import LoginRequired, UserError
+from kite_desktop.base.signals import Signal
+from kite_desktop.base.tasks import Tasks
+from kite_desktop.broker.errors import NotInPlan
+from kite_desktop.broker.models.order import CASH_EXCHANGES, Order
+from kite_desktop.broker.models.quote import Quote
+from kite_desktop.broker.quotes import Detail
+from kite_desktop.portfolio.snapshot import Part, Snapshot
+
+
+async def read_snapshot(
+    account: Account, *parts: Part, quoting: Iterable[str] = (), client: Hashable = None
+) -> Snapshot:
+    """Those parts, with quotes for the ids in `quoting`. Raises only LoginRequired."""
+    reader = SnapshotReader(account, client=client)
+    return await reader.read_once(parts, quoting)
+
+
+class SnapshotReader:
+    """Keeps a snapshot up to date. A part that fails keeps its last reading and time."""
+
+    def __init__(
+        self, account: Account, start: Snapshot | None = None, client: Hashable = "approvals"
+    ) -> None:
+        self.snapshot = start or Snapshot(account.catalog.lookup())
+        self.instruments: Collection[str] = ()  # the ids that `Part.QUOTES` covers
+        self.changed: Signal[[]] = Signal()
+        self._account = account
+        self._client = client
+        self._tasks = Tasks()
+        self._orders_arrived_at = -math.inf
+        self._attempts: dict[Part, tuple[float, asyncio.Task[None]]] = {}
+
+    async def read_once(self, parts: Collection[Part], quoting: Iterable[str] = ()) -> Snapshot:
+        """Add to the snapshot, and close the reader. Raises only LoginRequired."""
+        self.instruments = list(quoting)
+        try:
+            await self.refresh([*parts, Part.QUOTES] if self.instruments else parts)
+        finally:
+            await self.close()
+        for failure in self.snapshot.failures.values():
+            if isinstance(failure, LoginRequired):
+                raise failure
+        return self.snapshot
+
+    async def refresh(self, parts: Collection[Part], since: float | None = None) -> None:
+        """Return once each part has been tried at or after `since`, by default now.
+
+        Callers share a request, and one that is cancelled leaves it running.
+        """
+        since = self._account.clock.monotonic() if since is None else since
+        stale = [part for part in parts if not self.is_fresh(part, since)]
+        if requests := [self._request(part, since) for part in stale]:
+            await asyncio.wait(requests)
+        if {Part.ORDERS, Part.POSITIONS} <= {*parts} and self._are_positions_behind():
+            await asyncio.wait([self._request(Part.POSITIONS, self._orders_arrived_at)])
+
+    def is_fresh(self, part: Part, since: float) -> bool:
+        return self.snapshot.read_at.get(part, -math.inf) >= since
+
+    async def close(self) -> None:
+        await self._tasks.cancel()
+
+    def _request(self, part: Part, since: float) -> asyncio.Task[None]:
+        if part not in self._attempts or self._attempts[part][0] < since:
+            now = self._account.clock.monotonic()
+            self._attempts[part] = now, self._tasks.start(self._read(part, now))
+        return self._attempts[part][1]
+
+    async def _read(self, part: Part, asked_at: float) -> None:
+        try:
+            news, failure = await self._fetch(part), None
+        except UserError as error:
+            news, failure = {}, error
+        if self.is_fresh(part, asked_at):
+            return  # a later request was answered first
+        failures = {it: why for it, why in self.snapshot.failures.items() if it is not part}
+        if failure:
+            failures[part] = failure
+        else:
+            news["read_at"] = {**self.snapshot.read_at, part: asked_at}
+        if part is Part.ORDERS:
+            self._orders_arrived_at = self._account.clock.monotonic()
+        self.snapshot = replace(self.snapshot, failures=failures, **news)
+        self.changed.emit()
+
+    async def _fetch(self, part: Part) -> dict[str, Any]:
+        if part is not Part.QUOTES:
+            return {part: await getattr(self._account.parsed, part)()}
+        try:
+            rows = await self._account.quotes.get(self.instruments, Detail.FULL, self._client)
+        except NotInPlan:
+            return {"is_free_plan": True, "share_costs": await self._share_costs()}
+        return {"quotes": {id: quote for id, row in rows.items() if (quote := Quote.parse(row))}}
+
+    async def _share_costs(self) -> dict[str, Decimal]:
+        """A share bought for delivery is paid for in full, so that margin is its price."""
+        purchases = [
+            Order(exchange, tradingsymbol, "BUY", 1, "CNC", "MARKET")
+            for exchange, _, tradingsymbol in (id.partition(":") for id in self.instruments)
+            if exchange in CASH_EXCHANGES
+        ]
+        margins = []
+        with contextlib.suppress(UserError):
+            margins = await self._account.parsed.order_margins(purchases) if purchases else []
+        costs = zip(purchases, margins, strict=False)
+        return {order.instrument_id: margin.total for order, margin in costs if margin.total}
+
+    def _are_positions_behind(self) -> bool:
+        """Whether the order book, asked for at the same time, has a fill that they lack.
+
+        That order would be counted neither as pending nor as filled.
+        """
+        orders, positions = self.snapshot.orders, self.snapshot.positions
+        if not (orders and positions) or self.is_fresh(Part.POSITIONS, self._orders_arrived_at):
+            return False
+        unseen: Counter[str] = Counter()
+        for order in orders:
+            unseen[order.instrument_id] += order.filled_quantity or 0
+        for row in positions:
+            unseen[row.instrument_id] -= (row.day_buy_quantity or 0) + (row.day_sell_quantity or 0)
+        return any(quantity > 0 for quantity in unseen.values())
