@@ -32,7 +32,7 @@ def lengthen_journal(home, size):
         copies = [(number, f"{number:016x}", model) for number in range(last + 1, size + 1)]
         database.executemany(
             "INSERT INTO entries SELECT ?, ?, created_at, profile, client, headline, decision,"
-            " status, summary, fingerprint, NULL, is_open FROM entries WHERE number = ?",
+            " status, summary, NULL, is_open FROM entries WHERE number = ?",
             copies,
         )
         database.executemany(

@@ -96,7 +96,7 @@ async def test_a_refused_read_is_not_tried_again(kite, wire):
 )
 async def test_an_unreadable_reply_is_never_taken_for_data_or_a_refusal(kite, wire, status, body):
     wire.reply(status=status, body=body, times=None)
-    with pytest.raises(errors.Uncertain, match="DataException"):
+    with pytest.raises(errors.Uncertain, check=lambda error: error.code == "DataException"):
         await kite.holdings()
 
 

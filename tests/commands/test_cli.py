@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 
 from kite_desktop import __version__
+from kite_desktop.base.advice import NOT_YET_FILLED
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.executables import kite_command, module_command
 from kite_desktop.base.local_server_guard import local_kite_variables
@@ -142,7 +143,7 @@ def test_an_order_is_sent_once_and_followed_to_its_outcome(installation):
     installation.script(results={"place": waiting, "approval_status": placed})
     done = installation.run("--profile", "huf", *BUY)
     assert done.returncode == 0
-    assert done.stdout == "Kite accepted order 2701 (tag kd1).\nAccepted is not filled.\n"
+    assert done.stdout == f"Kite accepted order 2701 (tag kd1).\n{NOT_YET_FILLED.for_person}\n"
 
     place, follow = installation.events("call")
     assert place["client"] == "kite command line"

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLabel, QRadioButton, QWidget
 
 from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.review.review import Review
 from tests.support.waiting import eventually
 
@@ -76,10 +77,9 @@ def declined_entry(clock, number, *, headline=None, client="Claude", profile="de
         user_id="AB1234",
         client=client,
         created_at=clock.now(),
-        fingerprint=str(number),
         shown=Review(headline or f"Buy {number} INFY", "Infosys", "buy", ()),
         attempts=[],
         decision="declined",
-        failure="Over ₹5,000.",
+        failure=Problem(reason="Over ₹5,000."),
         is_finished=True,
     )

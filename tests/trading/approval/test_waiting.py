@@ -233,7 +233,7 @@ async def test_all_profiles_together_have_1024_at_most(make_rig, monkeypatch):
 
     for order in orders[:1024]:
         propose(order)
-    with pytest.raises(ApprovalFailed, match=r"\[busy\]"):
+    with pytest.raises(ApprovalFailed, check=lambda error: error.code == "busy"):
         propose(orders[1024])
     gate.withdraw_from(1)
 
