@@ -1,4 +1,4 @@
-"""Keeps today's instruments at hand."""
+"""The catalog: Kite's list of instruments, kept current on disk."""
 
 import asyncio
 import logging
@@ -27,8 +27,10 @@ log = logging.getLogger(__name__)
 
 
 class Catalog:
+    """The owner of the current index, which replaces it each morning."""
+
     def __init__(self, folder: Path, root: str, clock: Clock) -> None:
-        """`folder` is a cache for this `root` alone. Nothing happens until it is started."""
+        """A catalog that does nothing until started. `folder` is a cache for this `root` alone."""
         self.changed: Signal[[]] = Signal()
         self.index: Index | None = None  # one that a caller holds stays usable when replaced
         self.progress: int | None = None  # the rows read so far, during a download

@@ -13,7 +13,7 @@ from kite_desktop.catalog.search.aliases import (
     DERIVATIVE_EXCHANGE,
     traded_index,
 )
-from kite_desktop.catalog.search.ranking import likely_underlyings
+from kite_desktop.catalog.search.near_misses import likely_underlyings
 from kite_desktop.catalog.store import Store
 from kite_desktop.catalog.suggestions import did_you_mean
 
@@ -22,6 +22,8 @@ _SUGGESTIONS = 3
 
 @dataclass(frozen=True, slots=True)
 class Strike:
+    """One row of a chain: the call and the put at a strike price."""
+
     strike: float
     call: Record | None
     put: Record | None
@@ -29,6 +31,8 @@ class Strike:
 
 @dataclass(frozen=True, slots=True)
 class Chain:
+    """A page of one underlying's options for one expiry."""
+
     exchange: str  # where the contracts trade
     name: str  # the contracts' name for the underlying: NIFTY
     underlying_exchange: str
@@ -123,9 +127,9 @@ def _resolve(store: Store, underlying: str, exchange: str | None, today: date) -
     offering = _exchanges(store, name, today)
     if not offering:
         others = [
-            f"{on}:{other}"
-            for on, other, _ in likely_underlyings(store, name)
-            if on in _exchanges(store, str(other), today)
+            f"{other.exchange}:{other.target}"
+            for other in likely_underlyings(store, name)
+            if other.exchange in _exchanges(store, str(other.target), today)
         ]
         hint = did_you_mean(others[:_SUGGESTIONS])
         raise InvalidInput(f"There are no active options on '{plain(name, 60)}'. {hint}")

@@ -12,6 +12,8 @@ from kite_desktop.base.bundled import RESOURCES
 
 
 class Company(NamedTuple):
+    """One listed company, and what else it is or was called."""
+
     symbol: str  # the latest on NSE, without a series
     former_symbols: tuple[str, ...]
     names: tuple[str, ...]  # everyday and former

@@ -1,4 +1,4 @@
-"""Questions about one edition of the catalog. Each is quick enough for the GUI thread."""
+"""The index of one day's instruments. Each query of it is quick enough for the GUI thread."""
 
 from collections.abc import Callable
 from datetime import date, datetime
@@ -11,7 +11,9 @@ from kite_desktop.catalog.instrument import Instrument, split_id
 from kite_desktop.catalog.record import COMPACT, COMPACT_IN_CHAIN, FULL, Record, to_instrument
 from kite_desktop.catalog.search import substrings
 from kite_desktop.catalog.search.aliases import traded_index
-from kite_desktop.catalog.search.ranking import best_numbers, one_slip_away
+from kite_desktop.catalog.search.near_misses import likely_instruments
+from kite_desktop.catalog.search.ranking import rank
+from kite_desktop.catalog.securities import security_key, symbols_of
 from kite_desktop.catalog.store import Store
 
 FILTERS = (*substrings.SEARCHABLE, "underlying")
@@ -19,10 +21,16 @@ FILTERS = (*substrings.SEARCHABLE, "underlying")
 _ON_EXCHANGE = "(exchange = ?2 OR ?2 = 'INDICES' AND segment = ?2)"
 # Tokens are reused, and an index can share its exchange token with a share.
 _LIKELIEST = "ORDER BY active DESC, segment IS 'INDICES', expiry_date DESC, number LIMIT 1"
+_LISTED = "SELECT id, exchange, segment FROM instruments WHERE tradingsymbol COLLATE NOCASE"
+
+_Listed = tuple[str, str, str]
 
 
 class Index:
-    """Records are new dicts, the caller's to change. Any method may raise CatalogDamaged."""
+    """One day's instruments, to look up and search.
+
+    Records are new dicts, the caller's to change. Any method may raise CatalogDamaged.
+    """
 
     def __init__(self, file: Path, clock: Clock, on_damage: Callable[[], None]) -> None:
         self.file = file
@@ -34,7 +42,7 @@ class Index:
         self.loaded_at = datetime.fromisoformat(revision)
 
     def find(self, exchange: str, tradingsymbol: str) -> Instrument | None:
-        """Exact, apart from case and outer spaces. An index is also on the exchange INDICES."""
+        """The instrument with this symbol, whatever its case. An index is also on INDICES."""
         record = self.record(f"{exchange}:{tradingsymbol}")
         return to_instrument(record) if record else None
 
@@ -54,32 +62,30 @@ class Index:
         return self._one(f"exchange_token = ?1 AND {_ON_EXCHANGE}", token, exchange.strip().upper())
 
     def quote_id(self, text: str) -> str | None:
-        """The canonical id, where only one can be meant. A bare symbol is NSE's if NSE has it."""
+        """The canonical id, where only one can be meant. A bare symbol is NSE's if NSE has it.
+
+        A symbol with no series, an old series or a former name means the same security today.
+        """
         exchange, symbol = split_id(text)
-        listed: list[tuple[str, str, str]] = self._store.rows(
-            "SELECT id, exchange, segment FROM instruments WHERE tradingsymbol = ? COLLATE NOCASE",
-            symbol,
-        )
-        wanted = exchange or "NSE"
-        ids = {id for id, on, segment in listed if wanted == on or wanted == segment == "INDICES"}
+        listed: list[_Listed] = self._store.rows(f"{_LISTED} = ?", symbol)
+        ids = _on(exchange or "NSE", listed)
         if not ids and (index := traded_index(symbol)):
             spot = spot_of(self._store, index.exchange, index.underlying, COMPACT)
             if spot and exchange in ("", "INDICES", index.exchange):
                 return str(spot["id"])
+        ids = ids or _on(exchange or "NSE", self._of_security(symbol))
         if not ids and not exchange:
             ids = {id for id, _, _ in listed}
         return ids.pop() if len(ids) == 1 else None
 
     def near_matches(self, text: str, limit: int = 3) -> list[str]:
-        """Ids to suggest after a miss, from the exchange that was named if it has any."""
-        today = self._clock.today()
-        numbers = [
-            *one_slip_away(self._store, text, limit),
-            *best_numbers(self._store, text, limit, None, None, today),
-        ] or best_numbers(self._store, split_id(text)[1], limit, None, None, today)
-        records = self._store.numbered(numbers, COMPACT)
-        ids = dict.fromkeys(record["id"] for record in records)
-        return [id for id in ids if split_id(id) != split_id(text)][:limit]
+        """Ids to suggest after a miss: the same security's if it is listed, or else the nearest."""
+        exchange, symbol = split_id(text)
+        ids = sorted(_on(exchange or "NSE", self._of_security(symbol)) - {f"{exchange}:{symbol}"})
+        if not ids:
+            numbers = likely_instruments(self._store, text, limit, self._clock.today())
+            ids = [record["id"] for record in self._store.numbered(numbers, COMPACT)]
+        return [id for id in dict.fromkeys(ids) if id != f"{exchange}:{symbol}"][:limit]
 
     def search(
         self, query: str, filter_on: str, start: int, limit: int, *, compact: bool = False
@@ -105,11 +111,14 @@ class Index:
         *,
         compact: bool = False,
     ) -> list[Record]:
-        """What a person who typed this most likely means, best first. No contract has expired."""
-        numbers = best_numbers(
-            self._store, query, limit, exchange, instrument_type, self._clock.today()
-        )
-        return self._store.numbered(numbers, COMPACT if compact else FULL)
+        """What a person who typed this most likely means, best first. No contract has expired.
+
+        If even the first is a weak guess, each record has `guess`, which says why.
+        """
+        today = self._clock.today()
+        numbers, doubt = rank(self._store, query, limit, exchange, instrument_type, today)
+        records = self._store.numbered(numbers, COMPACT if compact else FULL)
+        return [record | {"guess": doubt} for record in records] if doubt else records
 
     def option_chain(
         self,
@@ -133,6 +142,15 @@ class Index:
     def _one(self, condition: str, *values: object) -> Record | None:
         return next(iter(self._store.select(f"WHERE {condition} {_LIKELIEST}", *values)), None)
 
+    def _of_security(self, symbol: str) -> list[_Listed]:
+        """Its listings in any series, under any symbol that it has had."""
+        return [
+            listed
+            for each in symbols_of(symbol)
+            for listed in self._store.rows(f"{_LISTED} BETWEEN ?1 AND ?1 || '-~'", each)
+            if security_key(split_id(listed[0])[1]) == security_key(symbol)
+        ]
+
     def _of_underlying(self, query: str, start: int, limit: int) -> tuple[list[int], int]:
         exchange, name = split_id(query)
         matches = "FROM instruments WHERE name = ? COLLATE NOCASE AND exchange = ?"
@@ -141,3 +159,7 @@ class Index:
             f"SELECT number {matches} ORDER BY number LIMIT ? OFFSET ?", *values, limit, start
         )
         return numbers, sum(self._store.column(f"SELECT count(*) {matches}", *values))
+
+
+def _on(exchange: str, listed: list[_Listed]) -> set[str]:
+    return {id for id, on, segment in listed if exchange == on or exchange == segment == "INDICES"}

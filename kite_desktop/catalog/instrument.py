@@ -1,4 +1,4 @@
-"""What the rest of the app needs to know about one instrument."""
+"""An instrument as the rest of the app sees it, and the parsing of its id."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -9,6 +9,8 @@ TRADED_IN_UNITS = ("NSE", "BSE", "NFO", "BFO")  # elsewhere, an order's quantity
 
 @dataclass(frozen=True, slots=True)
 class Instrument:
+    """One listing, index or contract on one exchange."""
+
     exchange: str
     tradingsymbol: str
     instrument_token: int

@@ -16,7 +16,7 @@ class InstrumentLookup:
     today: date
 
     def find(self, exchange: str, tradingsymbol: str) -> Instrument | None:
-        """Never an expired contract: its token may belong to another by now."""
+        """The instrument, unless it has expired: its token may belong to another by now."""
         found = self.index.find(exchange, tradingsymbol) if self.index else None
         return None if found and found.expiry and found.expiry < self.today else found
 

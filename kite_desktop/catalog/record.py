@@ -60,7 +60,7 @@ def compact(record: Record) -> Record:
 
 
 def to_instrument(record: Record) -> Instrument:
-    """From a full record. The feed writes 0 and "" for what doesn't apply; those become None."""
+    """The instrument that a full record describes. The feed's 0 and "" become None."""
     expiry = record["expiry_date"]
     # Where orders count lots, a lot above 1 means that the row counts barrels or grams instead.
     if record["exchange"] not in TRADED_IN_UNITS and (record["lot_size"] or 1) > 1:

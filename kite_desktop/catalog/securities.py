@@ -40,3 +40,10 @@ def security_key(tradingsymbol: str) -> str:
     symbol = without_series(tradingsymbol.strip().upper())
     company = companies().get(symbol)
     return company.symbol if company else symbol
+
+
+def symbols_of(tradingsymbol: str) -> tuple[str, ...]:
+    """Every symbol that this security is known to have had, without a series, the latest first."""
+    key = security_key(tradingsymbol)
+    company = companies().get(key)
+    return (key, *company.former_symbols) if company else (key,)

@@ -8,13 +8,16 @@ from typing import Any
 
 from kite_desktop.base.errors import UserError
 from kite_desktop.catalog.record import FULL, Record
+from kite_desktop.catalog.securities import without_series
 
-FORMAT = 3  # raise it with any change to the tables; older files are then rebuilt
+FORMAT = 4  # raise it with any change to the tables; older files are then rebuilt
 
 _CACHE_KIB = 1500
 
 
 class CatalogDamaged(UserError):
+    """The error for a saved catalog that can't be read."""
+
     def __init__(self) -> None:
         super().__init__(
             "The saved instrument list is damaged and is being downloaded again. Try again shortly."
@@ -22,10 +25,10 @@ class CatalogDamaged(UserError):
 
 
 class Store:
-    """Reads the file, even after it is deleted. Instruments are numbered in search order."""
+    """A reader of the file, even once it is deleted. Instruments are numbered in search order."""
 
     def __init__(self, file: Path, on_damage: Callable[[], None]) -> None:
-        """Raises CatalogDamaged, as does any read, if the file is not one of this format."""
+        """Open the file. Raises CatalogDamaged, as does any read, if it is not of this format."""
         self._on_damage = on_damage
         try:
             self._connection = sqlite3.connect(
@@ -34,6 +37,7 @@ class Store:
         except sqlite3.Error as error:
             raise CatalogDamaged from error
         weakref.finalize(self, self._connection.close)
+        self._connection.create_function("without_series", 1, without_series, deterministic=True)
         self.rows(f"PRAGMA cache_size = -{_CACHE_KIB}")
         if self.column("PRAGMA user_version") != [FORMAT]:
             raise CatalogDamaged

@@ -19,7 +19,8 @@ export const searchView = {
   title: "Instruments",
   draw(data, trail) {
     const { query, filter_on = "id" } = trail.args;
-    const best = data.meta.best_matches ?? [];
+    const { guesses, guess_reason, best_matches } = data.meta;
+    const best = guesses ?? best_matches ?? [];
     const columns = withInstrument(
       trail,
       (row) => row.name,
@@ -32,7 +33,7 @@ export const searchView = {
       { title: "Lot size", kind: "number.wide", cell: (row) => count(row.lot_size || null) },
     );
     const noMatches = best.length
-      ? h("p.footnote", "No instrument has exactly that text.")
+      ? !guesses && h("p.footnote", "No instrument has exactly that text.")
       : message("No instruments found", "Check the spelling, or search another field.");
     return [
       h(
@@ -50,12 +51,13 @@ export const searchView = {
       best.length > 0 &&
         h(
           "section",
-          h("h2", "Best matches"),
+          h("h2", guesses ? "Guesses" : "Best matches"),
           h(
             "div.matches",
             best.map((row) => bestMatch(row, trail)),
           ),
         ),
+      guesses && h("p.footnote", guess_reason),
       pagedTable(data, trail, columns, noMatches),
     ];
   },

@@ -67,7 +67,21 @@ def real_rows(real_dump):
 
 
 @pytest.fixture(scope="session")
-def real_index(real_dump, download_index):
-    with InstrumentFeed() as server:
-        server.replies[CSV] = Reply(real_dump, zipped=True)
-        return download_index(server.root, MovableClock(DAY_OF_THE_DUMP))
+def index_of_the_dump(real_dump, download_index):
+    def on(day):
+        with InstrumentFeed() as server:
+            server.replies[CSV] = Reply(real_dump, zipped=True)
+            return download_index(server.root, MovableClock(day))
+
+    return on
+
+
+@pytest.fixture(scope="session")
+def real_index(index_of_the_dump):
+    return index_of_the_dump(DAY_OF_THE_DUMP)
+
+
+@pytest.fixture(scope="session")
+def commodity_index(index_of_the_dump):
+    """The dump on a day when its commodity and currency contracts, too, had not expired."""
+    return index_of_the_dump(datetime(2025, 11, 20, 10, tzinfo=IST))

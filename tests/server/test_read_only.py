@@ -61,6 +61,9 @@ async def test_quotes_are_a_map_by_id_with_any_miss_named_beside_it(reader, tool
 async def test_search_ranks_filters_and_limits(reader):
     best = (await reader.call("search_instruments", query="infosys"))[0]
     assert (best["exchange"], best["tradingsymbol"]) == ("NSE", "INFY")
+    assert "guess" not in best
+    guesses = await reader.call("search_instruments", query="infosys bpm")
+    assert {row["guess"] for row in guesses} == {'Nothing here matches "bpm".'}
     puts = await reader.call("search_instruments", query="nifty", exchange="nfo", type="pe")
     assert [(row["exchange"], row["instrument_type"]) for row in puts] == [("NFO", "PE")] * 25
     assert puts[0]["expiry"] == "2027-01-05"

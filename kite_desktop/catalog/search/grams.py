@@ -15,7 +15,10 @@ _SMALLEST_FAMILY = 4
 
 
 def count(lines: Iterable[str]) -> Counter[str]:
-    """Neighbours that share a stem, as most rows do, have its grams counted once for them all."""
+    """How many lines hold each gram.
+
+    Neighbours that share a stem, as most rows do, have its grams counted once for them all.
+    """
     tally: Counter[str] = Counter()
     loners: list[str] = []
     for stem, members in groupby(lines, _stem):

@@ -1,223 +1,190 @@
 """Ranking instruments by what a person most likely meant.
 
-Each source below yields row numbers, best first, and runs only if those before it left room.
+A query is read in several ways, the strictest first, and the first reading that finds anything is
+the answer. Each yields row numbers lazily, so a later source runs only if there is room left.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from kite_desktop.catalog.instrument import split_id
-from kite_desktop.catalog.search import names
-from kite_desktop.catalog.search.aliases import (
-    CASH_EXCHANGE,
-    DERIVATIVE_EXCHANGE,
-    squash,
-    words,
-)
-from kite_desktop.catalog.search.names import Fit, Named
+from kite_desktop.catalog.search import abbreviations
+from kite_desktop.catalog.search.aliases import DERIVATIVE_EXCHANGE, GENERIC_WORDS, words
 from kite_desktop.catalog.search.query import MOST_WORDS, Phrase, read_phrase
-from kite_desktop.catalog.search.typos import corrections, respellings
+from kite_desktop.catalog.search.sources import Reading, Sources
+from kite_desktop.catalog.search.typos import is_plain_slip, respellings
+from kite_desktop.catalog.securities import without_series
 from kite_desktop.catalog.store import Store
 
-_LONGEST_QUERY = 100
-_UNDERLYINGS = 8
+LONGEST_QUERY = 100
+
 _ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
-_CONTRACT_TYPES = ("FUT", "CE", "PE")
-_FUTURES = Phrase(types=("FUT",))
-_OPTIONS = Phrase(types=("CE", "PE"))
-_SYMBOL_STARTS = """number IN (
-    SELECT number FROM instruments
-    WHERE tradingsymbol COLLATE NOCASE BETWEEN ?1 AND ?1 || '~' LIMIT 1000
-)"""
+_MOST_PARTS = 20
 
 
-def best_numbers(
+class Ranked(NamedTuple):
+    """Row numbers, best first."""
+
+    numbers: list[int]
+    doubt: str | None = None  # why even the first is only a guess
+
+
+def rank(
     store: Store, query: str, limit: int, exchange: str | None, kind: str | None, today: date
-) -> list[int]:
-    prefix, text = split_id(query[:_LONGEST_QUERY])
+) -> Ranked:
+    prefix, text = split_id(query[:LONGEST_QUERY])
     exchange = (exchange or prefix).strip().upper() or None
     kind = (kind or "").strip().upper() or None
-    ranking = _Ranking(store, limit, exchange, kind, today.isoformat())
+    text, unread = _readable(text)
+    if len(query.rstrip()) > LONGEST_QUERY:
+        unread.append("…")
+    for numbers, doubt in _readings(Sources(store, limit, exchange, kind, today.isoformat()), text):
+        if best := _first_distinct(numbers, limit):
+            return Ranked(best, _joined(doubt, _ignored(unread)))
+    return Ranked([])
+
+
+def _readings(sources: Sources, text: str) -> Iterator[Reading]:
+    if not (typed := words(without_series(text))):
+        return
+    if _ISIN.fullmatch(text):
+        yield Reading(sources.with_isin(text))
+    yield Reading(sources.with_symbol(text, typed))
+    yield Reading(sources.called(typed))
+    phrase = read_phrase(text)
+    meant = _Phrasing.of(sources, phrase)
+    is_literal = phrase == Phrase(typed)
+    if phrase.name and not is_literal:
+        yield from meant.exactly()
+    yield from sources.partly_called(typed)
+    if phrase.name and not is_literal:
+        yield from meant.partly()
+    yield Reading(sources.with_symbol_starting(text), "This is only the start of a symbol.")
+    if phrase.name:
+        yield from meant.loosely()
+
+
+@dataclass(frozen=True)
+class _Phrasing:
+    """The readings of a query once its terms have been told from its name."""
+
+    sources: Sources
+    phrase: Phrase
+
+    @classmethod
+    def of(cls, sources: Sources, phrase: Phrase) -> "_Phrasing":
+        said = phrase.exchange
+        if said and phrase.names_contract:
+            said = DERIVATIVE_EXCHANGE.get(said, said)
+        return cls(replace(sources, exchange=sources.exchange or said), phrase)
+
+    def exactly(self) -> Iterator[Reading]:
+        if self.phrase.names_contract:
+            yield self.sources.contracts(self.phrase, exact_name=True)
+        else:
+            yield Reading(self.sources.called(self.phrase.name))
+
+    def partly(self) -> Iterator[Reading]:
+        if self.phrase.names_contract:
+            yield self.sources.contracts(self.phrase, exact_name=False)
+        else:
+            yield from self.sources.partly_called(self.phrase.name)
+
+    def loosely(self) -> Iterator[Reading]:
+        yield self._abbreviated()
+        if self.phrase.names_contract:
+            yield from self._on_other_terms()
+        yield from self._respelled()
+        yield from self._in_part()
+        if self.phrase.has_only_number:
+            unnumbered = self._with(strike=None)
+            yield from _doubted(unnumbered.exactly(), _ignored([f"{self.phrase.strike:g}"]))
+
+    def _abbreviated(self) -> Reading:
+        phrase, sources = self.phrase, self.sources
+        if not sources.wants_listings or (phrase.names_contract and not phrase.has_only_number):
+            return Reading([])
+        name = phrase.name + ([f"{phrase.strike:g}"] if phrase.strike else [])
+        return Reading(abbreviations.listings(sources.store, name, sources.exchange))
+
+    def _on_other_terms(self) -> Iterator[Reading]:
+        phrase = self.phrase
+        no_strike = f"No such contract has the strike {phrase.strike or 0:g}."
+        if phrase.strike:
+            yield Reading(self.sources.contracts_near_strike(phrase), no_strike)
+        if phrase.month or phrase.cycle:  # it has expired, or is not listed yet
+            no_expiry = "No such contract has that expiry."
+            undated = self._with(day=None, month=None, year=None, cycle=None)
+            if not undated.phrase.names_contract:
+                undated = undated._with(types=("FUT",))
+            yield from _doubted(chain(undated.exactly(), undated.partly()), no_expiry)
+            if phrase.strike:
+                near = self.sources.contracts_near_strike(undated.phrase)
+                yield Reading(near, f"{no_expiry} {no_strike}")
+
+    def _respelled(self) -> Iterator[Reading]:
+        typed = self.phrase.name
+        others = list(respellings(self.sources.store, typed))
+        for whole in (True, False):
+            for name in others:
+                meant = self._with(name=name)
+                sure = is_plain_slip(typed, name, whole=whole)
+                doubt = None if sure else f'"{" ".join(typed)}" was read as "{" ".join(name)}".'
+                yield from _doubted(meant.exactly() if whole else meant.partly(), doubt)
+                if not whole:
+                    yield from _doubted([meant._abbreviated()], doubt)
+
+    def _in_part(self) -> Iterator[Reading]:
+        """The longest run of the name's words that is a whole name, or else that begins one."""
+        name = self.phrase.name
+        runs = [
+            (start, start + length)
+            for length in range(len(name) - 1, 0, -1)
+            for start in range(len(name) - length + 1)
+        ]
+        for start, end in islice(runs, _MOST_PARTS):
+            left_out = [word for word in name[:start] + name[end:] if word not in GENERIC_WORDS]
+            meant = self._with(name=name[start:end])
+            yield from _doubted(meant.exactly(), _ignored(left_out))
+            if start == 0 and end > 1:
+                yield from _doubted(meant.partly(), _ignored(left_out))
+        if runs:
+            yield from _doubted(self._with(name=name[:1]).partly(), _ignored(name[1:]))
+
+    def _with(self, **changes: Any) -> "_Phrasing":
+        return _Phrasing(self.sources, replace(self.phrase, **changes))
+
+
+def _readable(text: str) -> tuple[str, list[str]]:
+    """The text that search can read, and the words that it can't: too many, or another script."""
+    parts = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split()
+    foreign = [part for part in parts if not part.isascii() and not words(part)]
+    parts = [part for part in parts if part not in foreign]
+    return " ".join(parts[:MOST_WORDS]), [
+        part.lower() for part in foreign + parts[MOST_WORDS:] if any(map(str.isalnum, part))
+    ]
+
+
+def _first_distinct(numbers: Iterable[int], limit: int) -> list[int]:
     best: dict[int, None] = {}
-    for number in ranking.candidates(text):
+    for number in numbers:
         best[number] = None
         if len(best) >= limit:
             break
     return list(best)
 
 
-def one_slip_away(store: Store, query: str, limit: int) -> list[int]:
-    """Listings whose whole symbol or name is this, or would be but for a slip: INFI for INFY."""
-    exchange, text = split_id(query[:_LONGEST_QUERY])
-    typed = squash(text)
-    return [
-        int(named.target)
-        for word in ([typed, *corrections(store, typed)] if typed else ())
-        for named in names.find(store, "listings", [word], Fit.WHOLE, exchange or None, 1)
-    ][:limit]
+def _doubted(readings: Iterable[Reading], doubt: str | None) -> Iterator[Reading]:
+    return (Reading(numbers, _joined(doubt, own)) for numbers, own in readings)
 
 
-def likely_underlyings(store: Store, text: str) -> list[Named]:
-    name = words(text)[:MOST_WORDS]
-    if not name:
-        return []
-    return _underlyings(store, name, None) or [
-        named for other in respellings(store, name) for named in _underlyings(store, other, None)
-    ]
+def _ignored(unmatched: list[str]) -> str | None:
+    return f'Nothing here matches "{" ".join(unmatched)}".' if unmatched else None
 
 
-@dataclass(frozen=True)
-class _Ranking:
-    store: Store
-    limit: int
-    exchange: str | None
-    kind: str | None
-    today: str
-
-    def candidates(self, text: str) -> Iterator[int]:
-        """The first of these readings that finds anything is the one that was meant."""
-        for reading in self._readings(text):
-            if (first := next(reading, None)) is not None:
-                yield first
-                yield from reading
-                return
-
-    def _readings(self, text: str) -> Iterator[Iterator[int]]:
-        if not (typed := words(text)[:MOST_WORDS]):
-            return
-        if _ISIN.fullmatch(text):
-            yield self._where("isin = ?1 COLLATE NOCASE AND isin != ''", text)
-        yield self._literal(text, typed)
-        phrase = read_phrase(text)
-        if not phrase.name:
-            return
-        yield self._phrased(phrase)
-        yield self._where(_SYMBOL_STARTS, text)
-        yield self._respelled(phrase)
-        if phrase.strike:
-            yield self._contracts(phrase, nearest_strike=True)
-        if phrase.month:  # it has expired, or is not listed yet
-            undated = replace(phrase, day=None, month=None, year=None)
-            yield self._contracts(undated)
-            yield self._contracts(undated, nearest_strike=bool(phrase.strike))
-        if len(phrase.name) > 1:  # the feed shortens long names: RELIANCE INFRASTRUCTU
-            yield self._phrased(replace(phrase, name=[word[:3] for word in phrase.name]))
-            yield self._phrased(replace(phrase, name=phrase.name[:-1]))
-
-    def _literal(self, text: str, typed: list[str]) -> Iterator[int]:
-        yield from self._where("tradingsymbol = ?1 COLLATE NOCASE", text)
-        if "&" in text:  # which words leave out, so that M&MFIN would tie with MMTC
-            yield from self._where(f"{_SYMBOL_STARTS} AND expiry_date IS NULL", text)
-        yield from self._named(typed)
-
-    def _respelled(self, phrase: Phrase) -> Iterator[int]:
-        for name in respellings(self.store, phrase.name):
-            yield from self._phrased(replace(phrase, name=name))
-
-    def _phrased(self, phrase: Phrase) -> Iterator[int]:
-        if phrase.names_contract:
-            return self._contracts(phrase)
-        return replace(self, exchange=self.exchange or phrase.exchange)._named(phrase.name)
-
-    def _named(self, name: list[str]) -> Iterator[int]:
-        """Listings before contracts, unless a contract is all that has this very name: GOLD."""
-        exact = self._listings(name, Fit.WHOLE)
-        yield from (int(named.target) for named in exact)
-        if not exact:
-            for named in self._underlyings(name, Fit.WHOLE):
-                yield from self._of(named, _FUTURES)
-        partial = self._listings(name, Fit.START) + self._listings(name, Fit.WORDS)
-        partial.sort(key=lambda named: not named.has_derivatives)
-        yield from (int(named.target) for named in partial)
-        underlyings = _underlyings(self.store, name, self.exchange)
-        # With no strike to go by, options are noise unless a filter asks for them.
-        for terms in (_FUTURES, _OPTIONS) if self.kind or self.exchange else (_FUTURES,):
-            for named in underlyings:
-                yield from self._of(named, terms)
-
-    def _listings(self, name: list[str], fit: Fit) -> list[Named]:
-        if self.kind not in (None, "EQ") or self.exchange in CASH_EXCHANGE:
-            return []
-        return names.find(self.store, "listings", name, fit, self.exchange, self.limit)
-
-    def _underlyings(self, name: list[str], fit: Fit) -> list[Named]:
-        return names.find(self.store, "underlyings", name, fit, self.exchange, _UNDERLYINGS)
-
-    def _contracts(self, phrase: Phrase, *, nearest_strike: bool = False) -> Iterator[int]:
-        exchange = self.exchange or DERIVATIVE_EXCHANGE.get(phrase.exchange or "", phrase.exchange)
-        # A request for NIFTY's calls is not one for NIFTYNXT50's.
-        underlyings = replace(self, exchange=exchange)._underlyings(phrase.name, Fit.WHOLE)
-        for named in underlyings or _underlyings(self.store, phrase.name, exchange):
-            if nearest_strike:
-                for strike in self._strikes_around(named, phrase.strike or 0):
-                    yield from self._of(named, replace(phrase, strike=strike))
-            elif phrase.types or phrase.strike:
-                yield from self._of(named, phrase)
-            else:
-                yield from self._of(named, replace(phrase, types=("FUT",)))
-                yield from self._of(named, replace(phrase, types=("CE", "PE")))
-
-    def _strikes_around(self, underlying: Named, strike: float) -> list[float]:
-        listed = "FROM contracts WHERE exchange = ?1 AND name = ?2 AND +expiry >= ?3"
-        return self.store.column(
-            f"SELECT * FROM (SELECT min(strike) AS near {listed} AND strike > ?4"
-            f" UNION SELECT max(strike) {listed} AND strike < ?4)"
-            " WHERE near > 0 ORDER BY abs(near - ?4)",
-            underlying.exchange,
-            underlying.target,
-            self.today,
-            strike,
-        )
-
-    def _of(self, underlying: Named, terms: Phrase) -> list[int]:
-        """Its contracts on these terms, the nearest expiry first."""
-        types = [kind for kind in terms.types or _CONTRACT_TYPES if self.kind in (None, kind)]
-        if not types:
-            return []
-        strike = 0 if types == ["FUT"] and not terms.strike else terms.strike
-        month = f"{terms.month:02}" if terms.month else "??"
-        patterns = [f"{terms.year or '????'}-{month}-" + (f"{terms.day:02}" if terms.day else "??")]
-        if terms.day and not terms.year:
-            patterns.append(f"20{terms.day:02}-{month}-??")
-        source = "contracts WHERE ?6 IS NULL"
-        if strike is not None:
-            source = "contracts INDEXED BY by_strike WHERE strike = ?6"
-        for pattern in patterns:
-            if numbers := self.store.column(
-                f"SELECT number FROM {source} AND exchange = ?1 AND name = ?2 AND expiry >= ?3"
-                " AND +expiry GLOB ?4 AND instr(?5, type) ORDER BY expiry, strike, type LIMIT ?7",
-                underlying.exchange,
-                underlying.target,
-                self.today,
-                pattern,
-                " ".join(types),
-                strike,
-                self.limit,
-            ):
-                return numbers
-        return []
-
-    def _where(self, condition: str, value: str) -> Iterator[int]:
-        yield from self.store.column(
-            f"SELECT number FROM instruments WHERE {condition}"
-            " AND (?2 IS NULL OR exchange = ?2 OR ?2 = 'INDICES' AND segment = ?2)"
-            " AND (?3 IS NULL OR instrument_type = ?3) AND coalesce(expiry_date >= ?4, 1)"
-            " ORDER BY active DESC, exchange NOT IN ('NSE', 'NFO', 'MCX', 'CDS'), expiry_date,"
-            " number LIMIT ?5",
-            value,
-            self.exchange,
-            self.kind,
-            self.today,
-            self.limit,
-        )
-
-
-def _underlyings(store: Store, name: Sequence[str], exchange: str | None) -> list[Named]:
-    found = (
-        named
-        for fit in Fit
-        for named in names.find(store, "underlyings", name, fit, exchange, _UNDERLYINGS)
-    )
-    return list(dict.fromkeys(found))[:_UNDERLYINGS]
+def _joined(*doubts: str | None) -> str | None:
+    return " ".join(filter(None, doubts)) or None

@@ -54,7 +54,7 @@ class Draft:
                 self._counts[gram].append(rows)
 
     def count_from(self, ids: "Draft", exchanges: Sequence[str]) -> None:
-        """For symbols, whose counts are their ids' but for grams that an exchange can supply."""
+        """Count symbols' grams, which are their ids' but for those that an exchange can supply."""
         self._repeats = ids._repeats
         for gram, blocks in ids._blocks.items():
             if ":" not in gram and not any(gram in exchange for exchange in exchanges):

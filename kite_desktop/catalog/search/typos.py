@@ -15,10 +15,11 @@ from kite_desktop.catalog.store import Store
 _CORRECTED_LENGTHS = range(3, 25)
 _MOST_UNKNOWN = 2
 _MOST_RESPELLINGS = 5
+_LONG_ENOUGH = 6  # letters; a shorter word is one slip from too many others: NALCO, NELCO
 
 
 def build(database: sqlite3.Connection, words: Iterable[str]) -> None:
-    """`words` are distinct, the most prominent first."""
+    """Save the vocabulary. `words` are distinct, the most prominent first."""
     database.execute("CREATE TABLE vocabulary (place INTEGER, word TEXT PRIMARY KEY) WITHOUT ROWID")
     database.executemany("INSERT INTO vocabulary VALUES (?, ?)", enumerate(words))
 
@@ -44,6 +45,12 @@ def corrections(store: Store, word: str) -> list[str]:
         word[0],
         _MOST_RESPELLINGS,
     )
+
+
+def is_plain_slip(typed: list[str], meant: list[str], *, whole: bool) -> bool:
+    """Whether a respelling is too close to be chance. `whole` if it is all of a name."""
+    changed = ["".join(typed)] if whole else [word for word in typed if word not in meant]
+    return typed[0][0] == meant[0][0] and all(len(word) >= _LONG_ENOUGH for word in changed)
 
 
 def _slips(word: str) -> Iterator[str]:

@@ -35,7 +35,7 @@ _NOT_A_LIST = "the reply was not a list of instruments"
 
 
 class FeedError(Exception):
-    """Its text completes "The instrument list could not be updated: ..."."""
+    """A failed download. Its text completes "The instrument list could not be updated: ..."."""
 
 
 def json_rows(root: str) -> Iterator[Record]:

@@ -156,6 +156,8 @@ async def test_each_fault_is_named_with_what_would_do(trader):
         ({"variety": "iceberg"}, "iceberg_legs go together"),
         ({"disclosed_quantity": 11}, "can't be more than the quantity"),
         ({"tradingsymbol": "INFYY"}, "did you mean NSE:INFY"),
+        ({"tradingsymbol": "CENTRALBK"}, "did you mean NSE:CENTRALBK-BE?"),
+        ({"tradingsymbol": "ZOMATO"}, "did you mean NSE:ETERNAL?"),
         ({"tradingsymbol": "NIFTY 50"}, "NSE:NIFTY 50 is an index"),
         ({"tag": "kd0123456789abcdef"}, "generated tag"),
         ({"approved": True}, "approved: is not an argument"),

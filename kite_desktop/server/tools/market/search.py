@@ -72,9 +72,7 @@ async def envelope(call: Call, arguments: Search) -> dict[str, Any]:
     if arguments.search_mode == "search" and (query := arguments.query):
         data, total = index.search(query, arguments.filter_on, start, limit, compact=is_compact)
         if start == 0:
-            meta["best_matches"] = index.best_matches(
-                query, exchange=arguments.exchange, compact=True
-            )
+            meta |= _best(index.best_matches(query, exchange=arguments.exchange, compact=True))
     else:
         found = _look_up(index, arguments)
         total, data = len(found), found[start : start + limit]
@@ -87,6 +85,14 @@ async def envelope(call: Call, arguments: Search) -> dict[str, Any]:
     rows, absent = arguments.select(data)
     pagination = arguments.pagination(total, len(rows))
     return {"data": rows, "pagination": pagination, "meta": meta | absent}
+
+
+def _best(records: list[Record]) -> dict[str, Any]:
+    """The best matches, or none and the weak guesses, so that one can't be taken for the other."""
+    reasons = [record.pop("guess") for record in records if "guess" in record]
+    if not reasons:
+        return {"best_matches": records}
+    return {"best_matches": [], "guesses": records, "guess_reason": reasons[0]}
 
 
 def _require(arguments: Search, needed: tuple[str, ...]) -> None:

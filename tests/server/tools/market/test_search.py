@@ -73,6 +73,14 @@ async def test_page_one_has_the_best_matches_for_what_people_type(rig, market):
     assert "best_matches" not in (await market("search", query="nifty", from_=1))["meta"]
 
 
+async def test_a_weak_guess_is_not_offered_as_the_best_match(market):
+    meta = (await market("search", query="infosys bpm"))["meta"]
+    assert meta["best_matches"] == []
+    assert meta["guesses"][0]["id"] == "NSE:INFY"
+    assert meta["guess_reason"] == 'Nothing here matches "bpm".'
+    assert "guesses" not in (await market("search", query="infosys"))["meta"]
+
+
 async def test_an_exchange_beside_a_query_steers_only_the_best_matches(market):
     result = await market("search", query="INFY", exchange="BSE")
     assert result["data"] == (await market("search", query="INFY"))["data"]
