@@ -102,18 +102,18 @@ class _Phrasing:
         yield from self._in_part()
         if self.phrase.has_only_number:
             unnumbered = self._with(strike=None)
-            yield from _doubted(unnumbered.exactly(), _ignored([f"{self.phrase.strike:g}"]))
+            yield from _doubted(unnumbered.exactly(), _ignored([f"{self.phrase.strike:.12g}"]))
 
     def _abbreviated(self) -> Reading:
         phrase, sources = self.phrase, self.sources
         if not sources.wants_listings or (phrase.names_contract and not phrase.has_only_number):
             return Reading([])
-        name = phrase.name + ([f"{phrase.strike:g}"] if phrase.strike else [])
+        name = phrase.name + ([f"{phrase.strike:.12g}"] if phrase.strike else [])
         return Reading(abbreviations.listings(sources.store, name, sources.exchange))
 
     def _on_other_terms(self) -> Iterator[Reading]:
         phrase = self.phrase
-        no_strike = f"No such contract has the strike {phrase.strike or 0:g}."
+        no_strike = f"No such contract has the strike {phrase.strike or 0:.12g}."
         if phrase.strike:
             yield Reading(self.sources.contracts_near_strike(phrase), no_strike)
         if phrase.month or phrase.cycle:  # it has expired, or is not listed yet
