@@ -16,6 +16,7 @@ from kite_desktop.broker.models.order_status import OrderStatus
 from kite_desktop.broker.models.position import Position
 from kite_desktop.broker.models.row import Listing, R, Row
 from kite_desktop.broker.models.trade import Trade
+from kite_desktop.broker.models.user import User
 from kite_desktop.finance.rupees import json_number
 
 _ROWS_AT_A_TIME = 200  # a few milliseconds' work, so that a long list never holds up the windows
@@ -26,6 +27,9 @@ class ParsedKite:
 
     def __init__(self, kite: Kite) -> None:
         self._kite = kite
+
+    async def user(self) -> User:
+        return required(User, await self._kite.profile())
 
     async def orders(self) -> Listing[OrderStatus]:
         return await _listing(OrderStatus, await self._kite.read("/orders"))
@@ -41,6 +45,12 @@ class ParsedKite:
         """The `net` view. The `day` view repeats the same trades."""
         views = as_row(await self._kite.read("/portfolio/positions") or {})
         return await _listing(Position, views.get("net"))
+
+    async def net_and_day_positions(self) -> tuple[Listing[Position], Listing[Position]]:
+        """They overlap, so never add them up."""
+        views = as_row(await self._kite.read("/portfolio/positions") or {})
+        net = await _listing(Position, views.get("net"))
+        return net, await _listing(Position, views.get("day"))
 
     async def holdings(self) -> Listing[Holding]:
         return await _listing(Holding, await self._kite.read("/portfolio/holdings"))

@@ -30,9 +30,14 @@ def exact(number: Number | str) -> Decimal:
     return Decimal(str(number))
 
 
-def rounded(number: float | None, places: int = 2) -> float | None:
+def to_paise(amount: Number) -> Decimal:
+    return (exact(amount) * 100).to_integral_value(ROUND_HALF_UP) / 100
+
+
+def rounded(number: Number | None, places: int = 2) -> float | None:
+    """For a JSON document."""
     # Adding 0.0 turns the -0.0 that rounding can leave into 0.0.
-    return None if number is None else round(number, places) + 0.0
+    return None if number is None else round(float(number), places) + 0.0
 
 
 def total(*amounts: float | None) -> float | None:
@@ -66,7 +71,7 @@ def price(number: Number) -> str:
 
 def rupees(amount: Number) -> str:
     """An amount to the nearest paisa: "₹1,23,456.79"."""
-    return price((exact(amount) * 100).to_integral_value(ROUND_HALF_UP) / 100)
+    return price(to_paise(amount))
 
 
 def signed_rupees(amount: Number) -> str:

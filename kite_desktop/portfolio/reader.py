@@ -15,7 +15,7 @@ from kite_desktop.base.signals import Signal
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.errors import NotInPlan
 from kite_desktop.broker.models.order import CASH_EXCHANGES, Order
-from kite_desktop.broker.models.quote import Quote
+from kite_desktop.broker.models.quote import parse_quotes
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 
@@ -103,7 +103,7 @@ class SnapshotReader:
             rows = await self._account.quotes.get(self.instruments, Detail.FULL, self._client)
         except NotInPlan:
             return {"is_free_plan": True, "share_costs": await self._share_costs()}
-        return {"quotes": {id: quote for id, row in rows.items() if (quote := Quote.parse(row))}}
+        return {"quotes": parse_quotes(rows)}
 
     async def _share_costs(self) -> dict[str, Decimal]:
         """A share bought for delivery is paid for in full, so that margin is its price."""

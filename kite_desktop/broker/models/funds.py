@@ -17,9 +17,13 @@ class Funds(KiteRow):
     equity: Segment = Field(default_factory=Segment)
     commodity: Segment = Field(default_factory=Segment)
 
+    @property
+    def has_commodity_ledger(self) -> bool:
+        """An account with a single ledger lists a commodity segment too, with nothing in it."""
+        return bool(self.commodity.enabled and self.commodity.available)
+
     def available_on(self, exchange: str = "NSE") -> Decimal | None:
-        # An account with a single ledger lists a commodity segment too, with nothing in it.
-        is_separate = exchange == "MCX" and self.commodity.enabled and self.commodity.available
+        is_separate = exchange == "MCX" and self.has_commodity_ledger
         return (self.commodity if is_separate else self.equity).available
 
 

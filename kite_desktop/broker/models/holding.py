@@ -50,7 +50,7 @@ class Holding(InstrumentRow):
 
 
 class FundHolding(KiteRow):
-    """Kite's own `pnl` can be a false 0, so it is not here."""
+    """One folio's units of a mutual fund."""
 
     tradingsymbol: str = ""  # its ISIN
     fund: str = ""
@@ -60,3 +60,4 @@ class FundHolding(KiteRow):
     last_price: AveragePrice = None
     last_price_date: str = ""
     discrepancy: bool = False
+    reported_pnl: Amount = Field(None, validation_alias="pnl")  # can be a false 0

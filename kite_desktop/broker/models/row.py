@@ -110,10 +110,15 @@ class Listing(Generic[R]):
 
 def symbol_of(row: Row) -> str | None:
     """The symbol of a row that could not be read, if it has that much."""
-    condition = row.get("condition")
-    holder = condition if isinstance(condition, dict) else row
-    symbol = holder.get("tradingsymbol") or holder.get("lhs_tradingsymbol")
-    return symbol if isinstance(symbol, str) else None
+    match row:
+        case (
+            {"tradingsymbol": str(symbol)}
+            | {"lhs_tradingsymbol": str(symbol)}
+            | {"condition": {"tradingsymbol": str(symbol)}}
+            | {"orders": [{"tradingsymbol": str(symbol)}, *_]}
+        ):
+            return symbol
+    return None
 
 
 def without_nulls(row: Any) -> Any:
