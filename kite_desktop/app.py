@@ -108,7 +108,9 @@ def _run_with_windows(folder: Path, options: argparse.Namespace) -> None:
             core = Core(folder, shell, shell.approvals, local_kite=LocalKite.from_environment())
             shell.attach(core)
             async with _running(core, quit_requested):
-                await shell.greet(PRACTICE if options.practice else None, options.background)
+                await shell.show_on_launch(
+                    PRACTICE if options.practice else None, options.background
+                )
                 await quit_requested.wait()
 
     application, quit_requested = create_application(), asyncio.Event()

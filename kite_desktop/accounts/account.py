@@ -24,6 +24,8 @@ _WAITING_FOR_KEYRING = "The OS keyring is waiting to be unlocked."
 
 
 class Account:
+    """A running profile: its session, policy, Kite client, quotes and catalog."""
+
     def __init__(self, name: str, venue: Venue, vault: Vault, clock: Clock, limits: Limits) -> None:
         self.name = name
         self.is_practice = name == PRACTICE

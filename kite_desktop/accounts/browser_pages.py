@@ -28,6 +28,8 @@ class Form:
 
 @dataclass(frozen=True)
 class Page:
+    """A short message for the browser, which may carry a form."""
+
     tone: Literal["good", "bad", "neutral"]
     title: str
     paragraphs: tuple[str, ...]

@@ -23,7 +23,7 @@ from kite_desktop.base.errors import UserError
 from kite_desktop.base.tasks import Tasks
 
 _STAYS_OPEN = timedelta(minutes=30)
-_SINGLE_USE_LIFE = timedelta(minutes=2)
+_SINGLE_USE_LIFETIME = timedelta(minutes=2)
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -40,7 +40,7 @@ _LINK_USED = Page(
 
 
 class PortTaken(UserError):
-    pass
+    """Another program is listening on the callback port."""
 
 
 class _Server(uvicorn.Server):
@@ -68,7 +68,10 @@ class _Server(uvicorn.Server):
 
 
 class CallbackServer:
-    """Listens only for a while after it is needed, so that the port is free the rest of the day."""
+    """The loopback web server for Kite's redirects and our hand-over pages.
+
+    It listens only for a while after it is needed, so the port is free the rest of the day.
+    """
 
     def __init__(
         self,
@@ -96,7 +99,7 @@ class CallbackServer:
         return self.port in self._open_until
 
     def listen(self) -> None:
-        """Raises PortTaken."""
+        """Start listening, or keep listening for longer. Raises PortTaken."""
         port = self.port
         if not self.is_listening:
             self._tasks.start(self._serve(port, bind(port)))
@@ -106,7 +109,7 @@ class CallbackServer:
         """An unguessable address that shows `page` a single time. Raises PortTaken."""
         self.listen()
         token = secrets.token_urlsafe(24)
-        self._single_use[token] = (page, self._clock.now() + _SINGLE_USE_LIFE)
+        self._single_use[token] = (page, self._clock.now() + _SINGLE_USE_LIFETIME)
         return f"{self._origin}/once/{token}"
 
     async def close(self) -> None:

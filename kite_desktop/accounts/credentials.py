@@ -27,7 +27,10 @@ class AppKeys(BaseModel):
 
     @classmethod
     def from_typed(cls, api_key: str, api_secret: str) -> Self:
-        """Raises InvalidInput, which never quotes what was typed."""
+        """The keys as a person pasted them, cleaned and checked.
+
+        Raises InvalidInput, which never quotes what was typed.
+        """
         keys = cls(
             api_key=_pasted(api_key, "API key"), api_secret=_pasted(api_secret, "API secret")
         )
@@ -37,7 +40,7 @@ class AppKeys(BaseModel):
 
 
 class Login(BaseModel):
-    """One day's session."""
+    """One day's Kite session: its access token, its user and when it ends."""
 
     model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
 

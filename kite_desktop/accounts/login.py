@@ -18,7 +18,7 @@ from kite_desktop.base.errors import UserError
 from kite_desktop.base.signals import Signal
 from kite_desktop.base.tasks import Tasks
 
-_LINK_LIFE = timedelta(minutes=15)
+_LINK_LIFETIME = timedelta(minutes=15)
 
 _BACK_FROM_ORDER_PAGE = Page(
     "neutral",
@@ -37,6 +37,8 @@ _UNKNOWN_LINK = Page(
 
 @dataclass(eq=False)
 class LoginLink:
+    """One attempt to log in: the address to open, and the result that its redirect brings."""
+
     account: Account
     url: str
     expires_at: datetime
@@ -44,7 +46,7 @@ class LoginLink:
     result: asyncio.Future[Login | UserError] = field(default_factory=asyncio.Future)
 
     async def finished(self) -> Login:
-        """Raises a UserError if the login fails or the link is never used."""
+        """Wait for the login. Raises a UserError if the login fails or the link is never used."""
         clock = self.account.clock
         try:
             async with clock.timeout((self.expires_at - clock.now()).total_seconds()):
@@ -57,6 +59,8 @@ class LoginLink:
 
 
 class Logins:
+    """The logins under way, each matched to its redirect by a random state."""
+
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self.callback_server = CallbackServer(settings, clock, self._on_callback)
         self.failed: Signal[[Account, UserError]] = Signal()
@@ -74,7 +78,7 @@ class Logins:
         now, state = self._clock.now(), secrets.token_hex(16)
         query = urlencode({"v": 3, "api_key": api_key, "redirect_params": f"state={state}"})
         link = LoginLink(
-            account, f"{account.venue.web_root}/connect/login?{query}", now + _LINK_LIFE
+            account, f"{account.venue.web_root}/connect/login?{query}", now + _LINK_LIFETIME
         )
         self._links = {key: each for key, each in self._links.items() if each.expires_at > now}
         self._links[state] = link

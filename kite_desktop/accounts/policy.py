@@ -10,6 +10,8 @@ Rupees = Annotated[Decimal, Field(ge=0, le=10**12)]
 
 
 class Policy(BaseModel):
+    """A profile's limits: its pause, its caps, and how a trade is approved."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     paused: bool = False

@@ -12,6 +12,8 @@ _UNREADABLE = Policy(paused=True)
 
 
 class PolicyStore:
+    """A profile's policy and usage, read from the keyring once and written through to it."""
+
     def __init__(self, profile: str, vault: Vault, clock: Clock, fallback: Policy | None) -> None:
         """`fallback` applies when no policy is stored. Without one, the profile starts paused."""
         self.policy = fallback or _UNREADABLE
@@ -25,7 +27,10 @@ class PolicyStore:
         self._changing = asyncio.Lock()
 
     async def restore(self) -> None:
-        """Raises KeyringUnavailable, in which case it can be called again."""
+        """Read both from the keyring.
+
+        Raises KeyringUnavailable, in which case it can be called again.
+        """
         if self._restored:
             return
         is_damaged = False
@@ -45,14 +50,14 @@ class PolicyStore:
         self.changed.emit()
 
     async def pause(self) -> None:
-        """Takes effect at once, even if the keyring then fails to keep it."""
+        """Pause trading at once, even if the keyring then fails to store that."""
         self._pauses += 1
         self.policy = _paused(self.policy)
         self.changed.emit()
         await self.change(paused=True)
 
     async def change(self, **changes: object) -> None:
-        """Takes effect once stored. Only the person's own windows may call this."""
+        """Change the policy, from when it is stored. Only the person's windows may call this."""
         pauses = self._pauses
         async with self._changing:
             await self.restore()  # or defaults would replace limits that were only locked away

@@ -17,6 +17,8 @@ LOCAL_PROFILE = "default"
 
 
 class Profiles:
+    """Every profile by name, each opened as an `Account` when it is first wanted."""
+
     def __init__(
         self,
         settings: Settings,
@@ -57,7 +59,7 @@ class Profiles:
         return self.accounts[name]
 
     async def add(self, name: str, api_key: str, api_secret: str) -> Account:
-        """Takes values as they were typed. Raises UserError, with nothing added."""
+        """Add a profile from values as they were typed. Raises UserError, with nothing added."""
         async with self._adding:  # a second click must find the first one's profile
             return await self._add(
                 self._check_new_name(name), AppKeys.from_typed(api_key, api_secret)

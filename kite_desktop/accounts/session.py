@@ -28,6 +28,8 @@ class KeysNeeded(LoginFailed):
 
 
 class Session:
+    """A profile's app keys and its current login."""
+
     def __init__(self, profile: str, kite: Kite, vault: Vault, clock: Clock) -> None:
         self.keys: AppKeys | None = None
         self.latest: Login | None = None  # kept after it ends, to say what became of it
@@ -54,14 +56,20 @@ class Session:
         return self.latest if self.status == "authenticated" else None
 
     async def restore(self) -> None:
-        """Raises KeyringUnavailable, in which case it can be called again."""
+        """Read the keys and the login from the keyring.
+
+        Raises KeyringUnavailable, in which case it can be called again.
+        """
         with contextlib.suppress(DamagedEntry):  # the person is asked for the keys, or to log in
             self.keys = await self._vault.read(self._keys_entry, AppKeys)
             if self.keys and (login := await self._vault.read(self._login_entry, Login)):
                 self._begin(self.keys, login)
 
     async def set_keys(self, keys: AppKeys) -> None:
-        """The profile stays tied to its user. Another app's key ends the login."""
+        """Store new app keys.
+
+        The profile stays tied to its user. Another app's key ends the login.
+        """
         if self.keys:
             keys = keys.model_copy(update={"user_id": self.keys.user_id})
             if keys.api_key != self.keys.api_key:
@@ -71,7 +79,10 @@ class Session:
         self.changed.emit()
 
     async def complete_login(self, request_token: str) -> Login:
-        """Raises LoginFailed or KeyringUnavailable."""
+        """Exchange the redirect's request token for a login.
+
+        Raises LoginFailed or KeyringUnavailable.
+        """
         keys = self.require_keys()
         try:
             reply = await self._kite.create_session(keys.api_key, keys.api_secret, request_token)
@@ -85,7 +96,7 @@ class Session:
         return await self._accept(keys, access_token, await self._kite.profile())
 
     async def log_out(self) -> bool:
-        """Whether there was a login to end. It ends here even if Kite can't be told."""
+        """End the login, and say whether there was one. It ends even if Kite can't be told."""
         login, keys = self.login, self.keys
         if not (login and keys):
             return False

@@ -40,6 +40,8 @@ ProfileName = Annotated[str, AfterValidator(_own_profile), LOWER]
 
 
 class Settings(BaseModel):
+    """The contents of `settings.json`."""
+
     model_config = ConfigDict(extra="forbid", validate_assignment=True)
 
     format: Annotated[int, AfterValidator(_known_format)] = _FORMAT
@@ -54,7 +56,10 @@ class Settings(BaseModel):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """Raises UserError, leaving the file as it is, if it can't be understood."""
+        """Read the folder's settings.
+
+        Raises UserError, leaving the file as it is, if it can't be understood.
+        """
         file = folder / "settings.json"
         try:
             content = file.read_bytes() if file.exists() else b""
@@ -75,7 +80,10 @@ class Settings(BaseModel):
         return settings
 
     def save(self) -> None:
-        """Blocks on the disk. Settings that were not loaded from a file stay in memory."""
+        """Write them to their file.
+
+        Blocks on the disk. Settings that were not loaded from a file stay in memory.
+        """
         if self._file:
             with _saving:
                 write_atomically(self._file, self.model_dump_json(indent=2).encode() + b"\n")

@@ -24,16 +24,20 @@ class KeyringUnavailable(UserError):
 
 
 class DamagedEntry(UserError):
-    pass
+    """A keyring entry that can't be understood."""
 
 
 class Keyring(Protocol):
+    """The part of a `keyring` backend that the vault uses."""
+
     def get_password(self, service: str, username: str) -> str | None: ...
     def set_password(self, service: str, username: str, password: str) -> None: ...
     def delete_password(self, service: str, username: str) -> None: ...
 
 
 class MemoryKeyring:
+    """The stand-in where the OS has no keyring. Its entries end with the process."""
+
     def __init__(self) -> None:
         self.entries: dict[tuple[str, str], str] = {}
 
@@ -59,7 +63,10 @@ def system_keyring() -> Keyring | None:
 
 
 class Vault:
-    """Calls run in order on one thread. Any of them may wait on the OS's unlock prompt."""
+    """The store of secrets and limits, as models in the keyring.
+
+    Calls run in order on one thread. Any of them may wait on the OS's unlock prompt.
+    """
 
     def __init__(self, namespace: str, open_keyring: Callable[[], Keyring | None]) -> None:
         self.in_keyring = True  # until we have looked

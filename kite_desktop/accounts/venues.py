@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 
 class Roots(NamedTuple):
+    """The base URLs of a Kite's API and website."""
+
     api: str
     web: str
 
@@ -32,6 +34,8 @@ ZERODHA = Roots("https://api.kite.trade", "https://kite.zerodha.com")
 
 @dataclass(frozen=True)
 class Venue:
+    """One Kite that a profile can talk to, with its instrument catalog."""
+
     api_root: str
     web_root: str
     order_book_url: str
@@ -53,7 +57,10 @@ class LocalKite:
 
     @classmethod
     def from_environment(cls) -> Self | None:
-        """None in ordinary use. Raises UserError if the variables are unsafe or malformed."""
+        """The server that KITE_API_ROOT names, or None in ordinary use.
+
+        Raises UserError if the variables are unsafe or malformed.
+        """
         if not (found := local_kite_variables()):
             return None
         try:
@@ -67,6 +74,8 @@ class LocalKite:
 
 
 class Venues:
+    """The venue for each profile. It owns the catalogs and the practice server."""
+
     def __init__(
         self,
         folder: Path,
@@ -103,7 +112,10 @@ class Venues:
             await asyncio.to_thread((await self._practice_server()).stop)
 
     async def _practice_server(self) -> "PracticeServer":
-        """Its thread starts even if the caller is cancelled, and there must be only one."""
+        """The practice server, started on first use.
+
+        Its thread starts even if the caller is cancelled, and there must be only one.
+        """
         if not self._practice:
             self._practice = asyncio.create_task(asyncio.to_thread(self._start_practice))
         try:

@@ -14,6 +14,8 @@ _LONGEST_NAP = 60.0
 
 
 class Clock:
+    """The source of time, sleeps and timeouts."""
+
     def now(self) -> datetime:
         """The wall clock in IST. It counts time asleep, and can be set backwards."""
         return datetime.now(IST)
@@ -36,7 +38,7 @@ class Clock:
             await self._nap(min(left, _LONGEST_NAP))
 
     def timeout(self, seconds: float) -> AbstractAsyncContextManager[object]:
-        """Like `asyncio.timeout`."""
+        """A deadline on this clock, like `asyncio.timeout`."""
         return asyncio.timeout(seconds)
 
     async def _nap(self, seconds: float) -> None:

@@ -18,6 +18,8 @@ class StorageError(UserError):
 
 
 class Database:
+    """One SQLite file, opened and migrated on first use."""
+
     def __init__(self, file: Path, migrations: Sequence[Migration]) -> None:
         """`migrations[n]` takes format `n` to `n + 1`. Never edit one that was released."""
         self.file = file

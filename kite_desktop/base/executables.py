@@ -23,7 +23,7 @@ def tray_command() -> list[str]:
 
 
 def module_command(module: str) -> list[str]:
-    """Runs `main()` of one of RUNNABLE_MODULES, with any further arguments in `sys.argv[1:]`."""
+    """The command that runs `main()` of one of RUNNABLE_MODULES. Arguments may follow it."""
     return [*kite_command(), RUN_MODULE, module] if FROZEN else _python(module)
 
 

@@ -23,20 +23,22 @@ class Offer:
 
 
 class Frontend(Protocol):
+    """The core's way to reach the person: notifications, questions and the browser."""
+
     @property
     def has_display(self) -> bool: ...
 
     def notify(self, notice: Notice) -> None: ...
 
     async def offer(self, offer: Offer) -> bool:
-        """Whether the person accepts. Cancelling the call takes the question away."""
+        """Ask, and return whether the person accepts. Cancelling takes the question away."""
 
     async def open_url(self, url: str) -> bool:
-        """Whether a browser could be started."""
+        """Open the address, and return whether a browser could be started."""
 
 
 class HeadlessFrontend:
-    """For a machine with no display."""
+    """The front end of a machine with no display, which shows nothing and declines all."""
 
     has_display = False
 

@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 
 class Signal(Generic[P]):
-    """Calls its listeners synchronously, on the event loop's thread."""
+    """An event with listeners, which it calls synchronously on the event loop's thread."""
 
     def __init__(self) -> None:
         self._listeners: list[Callable[P, object]] = []

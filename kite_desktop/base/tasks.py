@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 class Tasks:
-    """Keeps its tasks alive, logs their crashes, and ends them together."""
+    """A group of background tasks. It keeps them alive, logs crashes, and ends them together."""
 
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
@@ -41,7 +41,10 @@ class Tasks:
 
 
 def in_daemon_thread(work: Callable[[], T]) -> Future[T]:
-    """For work that may wait on a person: the loop's own threads would hold up a Quit."""
+    """Run `work` on a thread that can't delay an exit.
+
+    For work that may wait on a person: the loop's own threads would hold up a Quit.
+    """
     result: Future[T] = Future()
     result.set_running_or_notify_cancel()
 

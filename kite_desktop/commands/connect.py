@@ -11,7 +11,10 @@ from kite_desktop.home import state_folder
 
 
 def connect(client: str | None, profile: str | None, read_only: bool) -> int:
-    """With no client, lists them all and prints the settings for any other."""
+    """Add Kite Desktop to a client's config.
+
+    With no client, lists them all and prints the settings for any other.
+    """
     profile = _resolve(profile)
     if client is None:
         _list_clients(profile, read_only)

@@ -10,7 +10,7 @@ from kite_desktop.link.protocol import EXIT_NOT_LOGGED_IN
 
 
 def quit_tray(profile: str | None) -> int:
-    """Returns once the tray has finished what it was sending, and gone."""
+    """Quit the tray, and wait until it has finished what it was sending and gone."""
     folder = state_folder()
     try:
         ask_running_tray(folder, "quit", profile)

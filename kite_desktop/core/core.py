@@ -26,7 +26,9 @@ from kite_desktop.trading.errors import no_display
 from kite_desktop.trading.service import Trading
 
 
-class NobodyToAsk:
+class HeadlessApprover:
+    """The approver where there is no display. It refuses every trade."""
+
     channel: Literal["dialog"] = "dialog"
 
     async def ask(self, approval: Approval) -> Consent:
@@ -34,6 +36,8 @@ class NobodyToAsk:
 
 
 class Core:
+    """The app's parts, wired together: accounts, trading, the MCP server and the socket."""
+
     def __init__(
         self,
         folder: Path,
@@ -46,7 +50,7 @@ class Core:
         limits: Limits = KITE_LIMITS,
         zerodha: Roots = ZERODHA,
     ) -> None:
-        """Raises UserError if the settings can't be read. Needs a running event loop."""
+        """Build the parts, on a running loop. Raises UserError if the settings can't be read."""
         self.folder = folder
         self.clock = clock or Clock()
         self.frontend = frontend or HeadlessFrontend()
@@ -65,7 +69,7 @@ class Core:
             self.settings, self.venues, self.vault, self.clock, limits, is_fixed=bool(local_kite)
         )
         self.trading = Trading(
-            folder, self.clock, self.frontend, dialog or NobodyToAsk(), callbacks
+            folder, self.clock, self.frontend, dialog or HeadlessApprover(), callbacks
         )
         self._recorder = Recorder(folder)
         self.mcp_server = McpServer(Services(self.profiles, self.trading, self._recorder))

@@ -22,7 +22,10 @@ log = logging.getLogger(__name__)
 
 
 async def remind_each_morning(core: Core) -> None:
-    """Until cancelled. A computer that was off or asleep is reminded later in the trading day."""
+    """Send each day's reminder, until cancelled.
+
+    A computer that was off or asleep is reminded later in the trading day.
+    """
     while True:
         now = core.clock.now()
         if core.settings.morning_reminder and core.settings.profiles and _is_due(now):
@@ -35,7 +38,7 @@ def _is_due(now: datetime) -> bool:
 
 
 async def _remind(core: Core, today: date) -> None:
-    if not await asyncio.to_thread(_claim, core.folder / _RECORD_FILE, today):
+    if not await asyncio.to_thread(_record_if_first, core.folder / _RECORD_FILE, today):
         return
     real = [it for it in core.profiles.accounts.values() if not it.is_practice]
     if not (names := [it.name for it in real if not await it.current_login()]):
@@ -47,7 +50,7 @@ async def _remind(core: Core, today: date) -> None:
     core.frontend.notify(Notice("Log in to Kite", body, log_in_to=first))
 
 
-def _claim(file: Path, day: date) -> bool:
+def _record_if_first(file: Path, day: date) -> bool:
     """Whether this is the day's first reminder, also across restarts."""
     record = json.dumps({"format": _RECORD_FORMAT, "day": day.isoformat()}).encode()
     try:

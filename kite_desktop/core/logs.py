@@ -42,7 +42,7 @@ def start_logging(folder: Path) -> None:
 
 
 def record_events(core: Core) -> None:
-    """Logins and outcomes. People attach logs to bug reports, so nothing says what was traded."""
+    """Log logins and outcomes, but not what was traded: people attach logs to bug reports."""
     core.profiles.opened.connect(_record_logins)
     core.logins.failed.connect(_record_failed_login)
     core.trading.journal.changed.connect(_record_outcome)

@@ -28,6 +28,8 @@ from kite_desktop.trading.service import Trading
 
 
 class Greeting(BaseModel):
+    """The first line of a connection: what the command asks for."""
+
     model_config = ConfigDict(strict=True)
 
     ask: Literal["mcp", "status", "login", "logout", "doctor", "show", "quit"]

@@ -18,7 +18,10 @@ from kite_desktop.desktop.machine import HOME_VARIABLE, Machine, instance_enviro
 
 
 class Autostart(Protocol):
-    """Each method blocks on the disk. A change can be repeated, and raises UserError on failure."""
+    """The system's switch for starting the tray at login.
+
+    Each method blocks on the disk. A change can be repeated, and raises UserError on failure.
+    """
 
     def enabled(self) -> bool: ...
     def enable(self) -> None: ...
@@ -27,12 +30,14 @@ class Autostart(Protocol):
 
 @dataclass(frozen=True)
 class Launch:
+    """The command and environment that start the tray."""
+
     command: Sequence[str]
     env: Mapping[str, str]
 
     @property
     def name(self) -> str:
-        """Each state folder is a separate instance, with an entry of its own."""
+        """The entry's name. Each state folder is a separate instance, with an entry of its own."""
         if home := self.env.get(HOME_VARIABLE):
             return f"kite-desktop-{hashlib.sha256(home.encode()).hexdigest()[:8]}"
         return "kite-desktop"
@@ -48,6 +53,8 @@ def system_autostart() -> Autostart:
 
 
 class _LoginFile:
+    """An autostart entry that is one file."""
+
     def __init__(self, path: Path, content: bytes) -> None:
         self.path = path
         self._content = content
@@ -93,7 +100,7 @@ class DesktopEntry(_LoginFile):
 
     @classmethod
     def _quoted(cls, word: str) -> str:
-        """Escaped twice, as the format requires: as an argument, and then as a value."""
+        """One word of `Exec`, escaped as the format requires: as an argument, then as a value."""
         argument = re.sub(r'["`$\\]', r"\\\g<0>", word).replace("%", "%%")
         return f'"{cls._escaped(argument)}"'
 
@@ -119,7 +126,10 @@ class LaunchAgent(_LoginFile):
 
 
 def windows_command_line(launch: Launch) -> str:
-    """A Run value has no environment of its own, so one that needs it goes through cmd."""
+    """The command line for a Run value.
+
+    A Run value has no environment of its own, so one that needs it goes through cmd.
+    """
     line = subprocess.list2cmdline(launch.command)
     if launch.env:
         steps = [

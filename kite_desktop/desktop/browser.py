@@ -12,7 +12,10 @@ _BUNDLED_PATH = os.environ.get(_LIBRARY_PATH) if FROZEN else None
 
 
 def open_url(url: str) -> bool:
-    """Whether a browser took the address. It can block for seconds, so call it in a thread."""
+    """Open the address, and say whether a browser took it.
+
+    It can block for seconds, so call it in a thread.
+    """
     if _BUNDLED_PATH is None:
         return webbrowser.open(url)
     if users_path := os.environ.get(f"{_LIBRARY_PATH}_ORIG"):

@@ -18,7 +18,10 @@ DEBIAN_PACKAGES = (
 
 
 def has_display() -> bool:
-    """Also chooses Qt's platform. Raises UserError if a library that Qt needs is missing."""
+    """Whether a display answers. It also chooses Qt's platform.
+
+    Raises UserError if a library that Qt needs is missing.
+    """
     if sys.platform != "linux" or os.environ.get("QT_QPA_PLATFORM") == "offscreen":
         return True
     # X11 first: under Wayland, a window can't stay on top or decline the keyboard.
@@ -35,7 +38,7 @@ def has_display() -> bool:
 
 
 def _x11_answers() -> bool:
-    """DISPLAY may be left over from before a reboot, so try it."""
+    """Whether the X server accepts a connection: DISPLAY may be left from before a reboot."""
     if not os.environ.get("DISPLAY"):
         return False
     xcb = _load("libxcb.so.1")

@@ -13,7 +13,7 @@ HOME_VARIABLE = "KITE_DESKTOP_HOME"
 
 @dataclass(frozen=True)
 class Machine:
-    """`Machine()` is this one."""
+    """A computer's platform, home and environment. `Machine()` is this one."""
 
     platform: str = sys.platform
     home: Path = field(default_factory=Path.home)

@@ -6,7 +6,7 @@ import sys
 
 
 async def is_locked(timeout: float = 1.0) -> bool:
-    """False on a desktop that has no lock to ask about; True if it doesn't answer in time.
+    """Whether the screen is locked: False with no lock to ask about, True with no answer in time.
 
     Wrongly hiding an amount costs less than wrongly showing one.
     """
@@ -94,7 +94,7 @@ else:
         return await _any_true("SYSTEM", locked_hint) or await _any_true("SESSION", active)
 
     async def _any_true(bus: str, questions: list[Message]) -> bool:
-        """A bus or a service that isn't there says no."""
+        """Whether any of these D-Bus calls answers true. A missing bus or service says no."""
         try:
             async with open_dbus_router(bus) as router:
                 for question in questions:

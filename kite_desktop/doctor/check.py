@@ -1,4 +1,4 @@
-"""One finding. Anything but "ok" comes with a remedy."""
+"""The result of a check."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,6 +6,8 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Check:
+    """The result of one check. Anything but "ok" comes with a remedy."""
+
     name: str
     state: Literal["ok", "warning", "failed"]
     detail: str

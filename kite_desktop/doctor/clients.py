@@ -18,7 +18,10 @@ _NONE_CONNECTED = Check(
 
 
 def client_configs(folder: Path, profiles: list[str] | None) -> list[Check]:
-    """Blocks. `profiles` is None if they are unknown."""
+    """A check of each of our entries in each installed client. It blocks.
+
+    `profiles` is None if they are unknown.
+    """
     installed = (client for client in known_clients() if client.installed)
     found = [check for client in installed for check in _config(client, folder, profiles)]
     return found or [_NONE_CONNECTED]

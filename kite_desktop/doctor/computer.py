@@ -23,7 +23,7 @@ def tray(has_display: bool) -> Check:
 
 
 def socket(folder: Path) -> Check:
-    """Blocks."""
+    """Whether an assistant can connect to the tray. It blocks."""
     try:
         Link(folder).close()
     except UserError:

@@ -34,7 +34,7 @@ async def checks(account: Account) -> list[Check]:
 
 
 async def _ask_for_a_quote(account: Account) -> None:
-    """Whatever comes of it shows in `in_plan`."""
+    """Request a quote, so that `quotes.in_plan` says whether the plan has them."""
     with contextlib.suppress(UserError):
         await account.quotes.get(["NSE:INFY"], Detail.LTP)
 
@@ -66,7 +66,7 @@ def _plan(account: Account) -> Check:
 
 
 def _clock(account: Account) -> list[Check]:
-    """Nothing if Kite's reply had no usable date."""
+    """Our clock against Kite's, or nothing if Kite's reply had no usable date."""
     if not (reply := account.kite.transport.last_dated_reply):
         return []
     header, ours = reply

@@ -50,7 +50,7 @@ async def journal(trading: Trading) -> Check:
 
 
 async def address_refusal(trading: Trading, account: Account) -> list[Check]:
-    """Nothing if the journal can't say."""
+    """Whether Kite lately refused an order for its IP address. Empty if the journal can't say."""
     name = "Static IP"
     if not account.route.static_ip:
         return [Check(name, "ok", "Not needed: you finish orders on Kite's own page.")]

@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 
 class Connection(asyncio.Protocol):
+    """One command's connection, read as lines and written without waiting."""
+
     _transport: asyncio.Transport
 
     def __init__(self, on_open: Callable[["Connection"], object]) -> None:
@@ -50,7 +52,7 @@ class Connection(asyncio.Protocol):
         return self._lines.popleft()
 
     async def read_message(self) -> "Message | None":
-        """The next that is within the limits, or None at the end. The others get an error."""
+        """The next message within the limits, or None at the end. The others get an error."""
         while (line := await self.read_line()) is not None:
             if self._lines:
                 await asyncio.sleep(0)  # a flood must not hold the loop
@@ -61,7 +63,7 @@ class Connection(asyncio.Protocol):
         return None
 
     def send(self, line: bytes) -> None:
-        """Never waits and never raises: output for a peer that has gone is discarded."""
+        """Queue a line, without waiting or raising. It is discarded if the peer has gone."""
         if self._transport.is_closing():
             return
         if self._transport.get_write_buffer_size() > MOST_UNREAD_OUTPUT:

@@ -28,12 +28,16 @@ class NotRunning(UserError):
 
 
 class TrayRefused(UserError):
+    """The tray's refusal of a request, with the exit code that it asks for."""
+
     def __init__(self, reason: str, exit_code: int) -> None:
         super().__init__(reason)
         self.exit_code = exit_code
 
 
 class Link:
+    """One connection to the tray, which sends and reads lines."""
+
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         """Connect, without launching the tray. Raises NotRunning."""
         try:
@@ -66,14 +70,14 @@ class Link:
         return answer
 
     def send(self, data: bytes) -> None:
-        """A failure hangs up, and so shows at the next read."""
+        """Send bytes. A failure hangs up, and so shows at the next read."""
         try:
             self._channel.send(data)
         except OSError:
             self.hang_up()
 
     def read_line(self, timeout: float | None = None) -> bytes | None:
-        """None once the tray has gone. A line that it left unfinished is dropped."""
+        """The next line, or None once the tray has gone. One that it left unfinished is dropped."""
         while not self._lines:
             try:
                 chunk = self._channel.receive(timeout)

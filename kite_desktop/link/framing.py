@@ -29,6 +29,8 @@ _ID_AT_END = rb',\s*"id"\s*:(%s)(?:,\s*"\w+"\s*:%s)*\}$' % (_SCALAR, _SCALAR)
 
 
 class BadMessage(Exception):
+    """A line that is refused, with the JSON-RPC error to answer it with."""
+
     def __init__(self, code: int, reason: str, request_id: RequestId | None = None) -> None:
         super().__init__(reason)
         self.code = code
@@ -115,7 +117,10 @@ def _is_too_deep(value: object) -> bool:
 
 
 def _refusal(line: bytes, code: int, fault: str) -> BadMessage:
-    """Addressed to the line's id if that can be made out, so that its sender stops waiting."""
+    """The error for a bad line.
+
+    Addressed to the line's id if that can be made out, so that its sender stops waiting.
+    """
     found = re.search(_ID_AT_START, line[:_END]) or re.search(_ID_AT_END, line[-_END:])
     request_id = None
     if found:

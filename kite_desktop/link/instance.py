@@ -45,7 +45,7 @@ _RECORD_FORMAT = 1
 
 
 class Lock:
-    """Held until it is released or the process ends, however that happens."""
+    """A file lock, held until it is released or the process ends, however that happens."""
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
@@ -55,7 +55,7 @@ class Lock:
 
 
 def try_lock(file: Path) -> Lock | None:
-    """None if it is held already. Creates the file's folder, for its owner alone."""
+    """Lock the file, or return None if it is held. Creates its folder, for the owner alone."""
     try:
         create_private(file.parent)
         descriptor = os.open(file, os.O_RDWR | os.O_CREAT, 0o600)
@@ -93,7 +93,10 @@ def record_desktop(folder: str | os.PathLike[str]) -> None:
 
 
 def recorded_desktop(folder: str | os.PathLike[str]) -> dict[str, str]:
-    """Empty if there is no usable record; the next tray with a display writes a new one."""
+    """The desktop variables that the last tray recorded.
+
+    Empty if there is no usable record; the next tray with a display writes a new one.
+    """
     try:
         record = json.loads(Path(folder, _RECORD_FILE).read_bytes())
     except (OSError, ValueError, RecursionError):

@@ -42,17 +42,20 @@ _RELAUNCH_INTERVAL = 1.0
 
 
 def launch_tray(folder: str) -> None:
-    """Return once a tray is listening. Raises UserError, at once if the tray exits with one."""
+    """Start the tray, and return once one is listening.
+
+    Raises UserError, at once if the tray exits with one.
+    """
     deadline = time.monotonic() + TIMEOUT
     # Clients start their servers together. One relay launches, and the others wait for it.
-    while not (turn := try_lock(Path(folder, "launch.lock"))):
-        if _comes_up(folder, deadline):
+    while not (launch_lock := try_lock(Path(folder, "launch.lock"))):
+        if _poll(folder, deadline):
             return
     try:
         while not _is_listening(folder):
             _launch_once(folder, deadline)
     finally:
-        turn.release()
+        launch_lock.release()
 
 
 def _tray_environment(folder: str) -> dict[str, str]:
@@ -73,25 +76,28 @@ def _tray_environment(folder: str) -> dict[str, str]:
 
 
 def _launch_once(folder: str, deadline: float) -> None:
-    """Returns with no tray if ours gave way to another that was just then quitting."""
-    with tempfile.TemporaryFile(dir=folder) as complaints:
+    """Spawn a tray and wait for it.
+
+    Returns with no tray if ours gave way to another that was just then quitting.
+    """
+    with tempfile.TemporaryFile(dir=folder) as stderr:
         try:
-            tray = _spawn(folder, complaints)
+            tray = _spawn(folder, stderr)
         except OSError as error:
             raise UserError(f"Kite Desktop could not be started: {error}.") from None
         threading.Thread(target=tray.wait, daemon=True).start()  # or it would end as a zombie
         earliest_retry = time.monotonic() + _RELAUNCH_INTERVAL
-        while not _comes_up(folder, deadline):
+        while not _poll(folder, deadline):
             if tray.returncode:
                 raise UserError(
-                    f"Kite Desktop could not start: {_last_words(complaints, tray.returncode)}\n"
+                    f"Kite Desktop could not start: {_stderr_tail(stderr, tray.returncode)}\n"
                     "Run `kite-desktop` in a terminal to see more, or `kite doctor`."
                 )
             if tray.returncode == 0 and time.monotonic() > earliest_retry:
                 return
 
 
-def _spawn(folder: str, complaints: IO[bytes]) -> subprocess.Popen[bytes]:
+def _spawn(folder: str, stderr: IO[bytes]) -> subprocess.Popen[bytes]:
     def start(**detachment: Any) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             [*tray_command(), "--background"],
@@ -99,7 +105,7 @@ def _spawn(folder: str, complaints: IO[bytes]) -> subprocess.Popen[bytes]:
             env=_tray_environment(folder),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            stderr=complaints,
+            stderr=stderr,
             **detachment,
         )
 
@@ -114,7 +120,7 @@ def _spawn(folder: str, complaints: IO[bytes]) -> subprocess.Popen[bytes]:
         return start(start_new_session=True)
 
 
-def _comes_up(folder: str, deadline: float) -> bool:
+def _poll(folder: str, deadline: float) -> bool:
     if time.monotonic() > deadline:
         raise UserError(
             f"Kite Desktop did not start within {TIMEOUT:g} seconds. "
@@ -132,7 +138,7 @@ def _is_listening(folder: str) -> bool:
     return True
 
 
-def _last_words(complaints: IO[bytes], exit_code: int) -> str:
-    complaints.seek(0)
-    lines = complaints.read().decode(errors="replace").strip().splitlines()
+def _stderr_tail(stderr: IO[bytes], exit_code: int) -> str:
+    stderr.seek(0)
+    lines = stderr.read().decode(errors="replace").strip().splitlines()
     return plain(redact(" ".join(lines[-3:])), 600) or f"it exited with code {exit_code}."

@@ -25,7 +25,7 @@ Serve = Callable[[dict[str, Any], Connection], Awaitable[None]]
 
 
 class Listener:
-    """Calls `serve` in a task for each greeting, and closes the connection when that returns.
+    """The tray's socket. It calls `serve` in a task for each greeting, and then hangs up.
 
     Only the greeting's version has been checked: its other fields are as the peer sent them.
     """
@@ -40,10 +40,10 @@ class Listener:
         self._stop_listening: Callable[[], object] | None = None
 
     async def start(self) -> None:
-        """Call it while holding `instance.claim(folder)`. Raises UserError."""
+        """Start listening, while holding `instance.claim(folder)`. Raises UserError."""
         try:
             create_private(self._folder)
-            self._stop_listening = await listen(self._folder, lambda: Connection(self._welcome))
+            self._stop_listening = await listen(self._folder, lambda: Connection(self._accept))
         except OSError as error:
             raise UserError(f"Kite Desktop can't listen in {self._folder}: {error}.") from error
 
@@ -54,14 +54,14 @@ class Listener:
             stop()
         await self._tasks.cancel()
 
-    def _welcome(self, connection: Connection) -> None:
+    def _accept(self, connection: Connection) -> None:
         if self._stop_listening is None:  # accepted in the moment before closing
             connection.close()
             return
-        attending = self._tasks.start(self._attend(connection))
-        attending.add_done_callback(lambda _: connection.close())
+        serving = self._tasks.start(self._read_and_serve(connection))
+        serving.add_done_callback(lambda _: connection.close())
 
-    async def _attend(self, connection: Connection) -> None:
+    async def _read_and_serve(self, connection: Connection) -> None:
         try:
             async with self._clock.timeout(GREETING_DEADLINE):
                 line = await connection.read_line()

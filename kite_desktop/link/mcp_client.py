@@ -68,7 +68,7 @@ class McpClient:
         self._timeout = timeout
         self._ids = itertools.count(1)
         self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._complaints: deque[bytes] = deque(maxlen=5)
+        self._stderr_tail: deque[bytes] = deque(maxlen=5)
         self._stderr_reader = threading.Thread(target=self._read_stderr, daemon=True)
         self._stderr_reader.start()
         threading.Thread(target=self._read_stdout, daemon=True).start()
@@ -165,8 +165,8 @@ class McpClient:
 
     def _why_it_ended(self) -> str:
         self._stderr_reader.join(_EXIT_TIMEOUT)
-        complaints = b" ".join(self._complaints).decode(errors="replace")
-        return plain(complaints, 1000) or "The command ended without answering."
+        stderr = b" ".join(self._stderr_tail).decode(errors="replace")
+        return plain(stderr, 1000) or "The command ended without answering."
 
     def _read_stdout(self) -> None:
         with cast(IO[bytes], self._process.stdout) as stdout:
@@ -177,7 +177,7 @@ class McpClient:
     def _read_stderr(self) -> None:
         with cast(IO[bytes], self._process.stderr) as stderr:
             for line in stderr:
-                self._complaints.append(line)
+                self._stderr_tail.append(line)
 
 
 def _decoded(line: bytes) -> Any:

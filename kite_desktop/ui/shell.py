@@ -26,7 +26,10 @@ _BROWSER_TIMEOUT = 2.0
 
 
 class Shell:
-    """Make it, give it to the core, `attach` that core, and `greet` once the core has started."""
+    """The Qt front end: the tray, notifications, approval dialogs and windows.
+
+    Make it, give it to the core, `attach` that core, and `show_on_launch` once it has started.
+    """
 
     has_display = True
 
@@ -53,7 +56,7 @@ class Shell:
         if QGuiApplication.platformName().startswith("wayland"):
             self.approvals.opened.connect(self._announce)
 
-    async def greet(self, profile: str | None, in_background: bool) -> None:
+    async def show_on_launch(self, profile: str | None, in_background: bool) -> None:
         """Show whatever a launch should."""
         core = self._core
         if core.profiles.is_fixed:
@@ -94,7 +97,7 @@ class Shell:
             self.show_window()
 
     def _announce(self, approval: Approval) -> None:
-        """Wayland may put the dialog behind other windows."""
+        """Notify the person of a new dialog, which Wayland may put behind other windows."""
         notice = Notice("An approval is waiting", approval.entry.shown.headline)
         self._notifier.show(notice, self.approvals.review)
 

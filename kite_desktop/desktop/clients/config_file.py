@@ -14,7 +14,10 @@ _LARGEST_MB = 100
 
 
 class ConfigFile:
-    """Every method raises UserError rather than lose or garble anything."""
+    """A client's config file, open for editing.
+
+    Every method raises UserError rather than lose or garble anything.
+    """
 
     def __init__(self, path: Path, syntax: Syntax) -> None:
         self._path = path
@@ -34,7 +37,7 @@ class ConfigFile:
             raise self._refusal(f"doesn't parse ({plain(error)})") from None
 
     def table(self, keys: Keys) -> dict[str, Any]:
-        """Empty if the file has none there."""
+        """The table under these keys, which is empty if the file has none there."""
         table = self._settings
         for key in keys:
             if not isinstance(table := table.get(key, {}), dict):
@@ -64,7 +67,7 @@ class ConfigFile:
         return self._content != (self._original or b"")
 
     def save(self) -> Path | None:
-        """Returns the backup, which a new file doesn't have."""
+        """Write the file. Returns its backup, which a new file doesn't have."""
         try:
             if self._original is None:
                 self._path.resolve().parent.mkdir(parents=True, exist_ok=True)
@@ -125,6 +128,6 @@ class ConfigFile:
 
 
 def _pruned(table: dict[str, Any]) -> dict[str, Any]:
-    """Without empty tables: in TOML, one with no header of its own ends with its last value."""
+    """The table without empty ones: in TOML, one with no header ends with its last value."""
     inner = {key: _pruned(item) if isinstance(item, dict) else item for key, item in table.items()}
     return {key: item for key, item in inner.items() if item != {}}

@@ -21,13 +21,15 @@ class Outcome(Enum):
 
 @dataclass(frozen=True)
 class Change:
+    """What connecting or disconnecting did to a config file."""
+
     outcome: Outcome
     path: Path
     backup: Path | None = None
 
 
 def entries(client: Client) -> list[ServerConfig]:
-    """Ours, for every profile."""
+    """Our entries in the client's config, for every profile."""
     servers = ConfigFile(client.config_path, client.syntax).table((client.servers_key,))
     return [
         entry for name, server in servers.items() if (entry := ServerConfig.recognise(name, server))
@@ -55,7 +57,7 @@ def connect(client: Client, profile: str, read_only: bool) -> Change:
 
 
 def disconnect(client: Client, profile: str) -> Change:
-    """The profile need not exist any more."""
+    """Remove the profile's entry. The profile need not exist any more."""
     config, keys, _ = _open(client, profile)
     config.remove(keys)
     return _save(client, config, Outcome.REMOVED)

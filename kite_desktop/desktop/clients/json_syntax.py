@@ -25,6 +25,8 @@ _decode_at = json.JSONDecoder().raw_decode
 
 @dataclass(frozen=True)
 class JsonSyntax:
+    """The syntax of JSON configs, with whichever extensions the client allows."""
+
     comments: bool = False
     trailing_commas: bool = False
 
@@ -78,7 +80,7 @@ class _Object:
     closing: int
 
     def member(self, key: str) -> _Member | None:
-        """Of repeated keys, parsers keep the last."""
+        """The member with this key. Of repeated keys, parsers keep the last."""
         return next((member for member in reversed(self.members) if member.key == key), None)
 
 
@@ -101,7 +103,7 @@ class _Source:
         return self.text[: member.value_start] + written + self.text[member.end :]
 
     def append(self, parent: _Object, key: str, value: object) -> str:
-        """After the last member and any comment that follows it, in the object's own layout."""
+        """Add a member after the last one and its comment, in the object's own layout."""
         text, newline = self.text, line_ending(self.text)
         last = parent.members[-1] if parent.members else None
         at = len(text[: parent.closing].rstrip(_WHITESPACE))
@@ -123,7 +125,7 @@ class _Source:
         return text[:at] + addition + "," + text[at:]
 
     def cut(self, parent: _Object, member: _Member) -> str:
-        """The member goes with one comma, and with its line if nothing else is on it."""
+        """Remove a member with one comma, and with its line if nothing else is on it."""
         before, after = self.text[: member.start], self.text[member.end :]
         if member.comma is not None:
             after = _without(after, member.comma - member.end)

@@ -21,7 +21,7 @@ _JSON = JsonSyntax()
 _JSONC = JsonSyntax(comments=True, trailing_commas=True)
 
 
-class Place(NamedTuple):
+class ConfigLocation(NamedTuple):
     """Where one version of a client keeps its config, and a folder that shows it has been run."""
 
     config: Path
@@ -30,9 +30,11 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Client:
+    """An MCP client, and how its config is found and written."""
+
     id: str
     title: str
-    places: tuple[Place, ...]
+    locations: tuple[ConfigLocation, ...]
     """The newest version's first."""
     syntax: Syntax = _JSON
     servers_key: str = "mcpServers"
@@ -42,14 +44,17 @@ class Client:
     @property
     def installed(self) -> bool:
         """Whether it has left files behind, as it does when first run."""
-        return any(os.path.exists(path) for place in self.places for path in place)
+        return any(os.path.exists(path) for location in self.locations for path in location)
 
     @property
     def config_path(self) -> Path:
-        """An existing file comes first: a new one could hide it, and the servers in it."""
-        existing = [place for place in self.places if os.path.exists(place.config)]
-        expected = [place for place in self.places if os.path.exists(place.folder)]
-        return (existing or expected or self.places)[0].config
+        """The config file to edit.
+
+        An existing file comes first: a new one could hide it, and the servers in it.
+        """
+        existing = [location for location in self.locations if os.path.exists(location.config)]
+        expected = [location for location in self.locations if os.path.exists(location.folder)]
+        return (existing or expected or self.locations)[0].config
 
 
 def known_clients(machine: Machine | None = None) -> list[Client]:
@@ -110,7 +115,10 @@ def known_clients(machine: Machine | None = None) -> list[Client]:
 
 
 def find_client(name: str, machine: Machine | None = None) -> Client:
-    """By id, in any case and with or without separators. Raises InvalidInput, listing the ids."""
+    """The client with this id, in any case and with or without separators.
+
+    Raises InvalidInput, listing the ids.
+    """
     clients = known_clients(machine)
     for client in clients:
         if _letters(client.id) == _letters(name):
@@ -126,11 +134,11 @@ def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
 
 
-def _inside(folder: Path, config: str) -> tuple[Place, ...]:
-    return (Place(folder / config, folder),)
+def _inside(folder: Path, config: str) -> tuple[ConfigLocation, ...]:
+    return (ConfigLocation(folder / config, folder),)
 
 
-def _claude_desktop(machine: Machine) -> tuple[Place, ...]:
+def _claude_desktop(machine: Machine) -> tuple[ConfigLocation, ...]:
     config = "claude_desktop_config.json"
     ordinary = _inside(machine.app_data / "Claude", config)
     if machine.platform != "win32":
@@ -138,20 +146,22 @@ def _claude_desktop(machine: Machine) -> tuple[Place, ...]:
     # Windows gives the packaged (MSIX) build a private copy of AppData.
     local = machine.location("LOCALAPPDATA", machine.home / "AppData" / "Local")
     packaged = [
-        Place(package / "LocalCache" / "Roaming" / "Claude" / config, package)
+        ConfigLocation(package / "LocalCache" / "Roaming" / "Claude" / config, package)
         for package in sorted(local.glob("Packages/Claude_*"))
     ]
     return (*packaged, *ordinary)
 
 
-def _claude_code(machine: Machine) -> tuple[Place, ...]:
+def _claude_code(machine: Machine) -> tuple[ConfigLocation, ...]:
     config = machine.location("CLAUDE_CONFIG_DIR", machine.home) / ".claude.json"
-    return (Place(config, machine.location("CLAUDE_CONFIG_DIR", machine.home / ".claude")),)
+    return (
+        ConfigLocation(config, machine.location("CLAUDE_CONFIG_DIR", machine.home / ".claude")),
+    )
 
 
-def _cline(machine: Machine, vscode: Path) -> tuple[Place, ...]:
+def _cline(machine: Machine, vscode: Path) -> tuple[ConfigLocation, ...]:
     config = "settings/cline_mcp_settings.json"
     folder = machine.location("CLINE_DIR", machine.home / ".cline")
     data = machine.location("CLINE_DATA_DIR", folder / "data")
-    shared = Place(machine.location("CLINE_MCP_SETTINGS_PATH", data / config), data)
+    shared = ConfigLocation(machine.location("CLINE_MCP_SETTINGS_PATH", data / config), data)
     return (shared, *_inside(vscode / "globalStorage" / "saoudrizwan.claude-dev", config))

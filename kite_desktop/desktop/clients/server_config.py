@@ -20,6 +20,8 @@ def entry_name(profile: str) -> str:
 
 @dataclass(frozen=True)
 class ServerConfig:
+    """The entry in a client's config that starts `kite mcp` for one profile."""
+
     profile: str
     program: tuple[str, ...]
     """What runs `kite`."""
@@ -29,7 +31,7 @@ class ServerConfig:
 
     @classmethod
     def create(cls, profile: str, read_only: bool, replacing: "ServerConfig | None" = None) -> Self:
-        """For this installation, keeping the options that the user added to an earlier entry."""
+        """An entry for this installation, keeping options that the user added to an earlier one."""
         earlier = replacing.options if replacing else ()
         added = tuple(option for option in earlier if option not in _READ_ONLY_OPTIONS)
         options = (*_READ_ONLY_OPTIONS, *added) if read_only else added
@@ -37,7 +39,7 @@ class ServerConfig:
 
     @classmethod
     def recognise(cls, name: str, server: Any) -> Self | None:
-        """None if the server is someone else's."""
+        """Our entry as read from a config, or None if the server is someone else's."""
         match server:
             case {"command": str(command), "args": list(args)} if name.startswith(_NAME_PREFIX):
                 argv = tuple(map(str, [command, *args]))
@@ -74,7 +76,7 @@ class ServerConfig:
 
 
 def _is_our_program(program: tuple[str, ...]) -> bool:
-    """This installation's `kite`, another's, or one that has since been moved or removed.
+    """Whether it is this installation's `kite`, another's, or one since moved or removed.
 
     Other Zerodha tools have a `kite --profile P mcp` too, but no `kite-desktop` beside it.
     """

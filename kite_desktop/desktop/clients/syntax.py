@@ -10,15 +10,20 @@ LINE_END = re.compile(r"\r\n|\n|\r")
 
 
 class Malformed(ValueError):
+    """The text doesn't parse in this syntax."""
+
     def __init__(self, line: int, fault: str) -> None:
         super().__init__(f"line {line}: {fault}")
 
 
 class Syntax(Protocol):
-    """Edits take text that parses, and leave the rest of it as it was."""
+    """A config format, edited as text.
+
+    Edits take text that parses, and leave the rest of it as it was.
+    """
 
     def parse(self, text: str) -> dict[str, Any]:
-        """Raises Malformed. Text with nothing in it is an empty table."""
+        """The text as a table, which is empty for a blank one. Raises Malformed."""
 
     def put(self, text: str, keys: Keys, value: object) -> str:
         """Set a value, making the tables above it if need be."""

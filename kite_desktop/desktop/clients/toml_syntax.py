@@ -19,6 +19,8 @@ _Table = MutableMapping[str, Any]
 
 
 class TomlSyntax:
+    """The syntax of TOML configs."""
+
     def parse(self, text: str) -> dict[str, Any]:
         parser = Parser(text.replace("\r\n", "\n"))
         try:
@@ -39,7 +41,7 @@ class TomlSyntax:
         return _like(text, document.as_string())
 
     def remove(self, text: str, keys: Keys) -> str:
-        """Value by value, which leaves the comments under each header, and then the headers."""
+        """Remove a table value by value and then its headers, which leaves their comments."""
         edited = _with_lf(text)
         for path in _values_under(tomlkit.parse(edited), keys):
             # Afresh each time: tomlkit loses its place among dotted keys once one is deleted.
@@ -76,12 +78,12 @@ def _is_crlf(text: str) -> bool:
 
 
 def _with_lf(text: str) -> str:
-    """tomlkit ends the lines that it adds with LF."""
+    """The text with LF endings, which are what tomlkit gives the lines that it adds."""
     return text.replace("\r\n", "\n") if _is_crlf(text) else text
 
 
 def _like(original: str, edited: str) -> str:
-    """With the original's line endings, and ending in one only if it did."""
+    """The text with the original's line endings, and ending in one only if that did."""
     if original and not original.endswith("\n"):
         edited = re.sub(r"\r?\n\Z", "", edited)
     return edited.replace("\n", "\r\n") if _is_crlf(original) else edited

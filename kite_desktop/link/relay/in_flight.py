@@ -27,8 +27,11 @@ _GRACE_FOR_TRADES = 0.5
 _GRACE_FOR_OUTPUT = 5.0
 
 
-class Session:
-    """Passes the tray's lines to the client from a thread of its own, until the link ends."""
+class InFlight:
+    """The unanswered requests on one link to the tray.
+
+    Passes the tray's lines to the client from a thread of its own, until the link ends.
+    """
 
     def __init__(
         self, link: Link, number: int, handshake: Message | None, to_client: Callable[[bytes], None]
@@ -50,7 +53,7 @@ class Session:
         return request_id in self._requests
 
     def request(self, message: Message, line: bytes) -> bool:
-        """False, with nothing sent, if the link has ended. Otherwise an answer will follow."""
+        """Send a request, to which an answer will follow. False, unsent, if the link has ended."""
         with self._changed:
             if not self._is_open:
                 return False
@@ -61,7 +64,7 @@ class Session:
     def notify(self, message: Message, line: bytes) -> None:
         match message:
             case {"params": {"requestId": request_id}} if message["method"] == CANCELLED:
-                self._settle(request_id)
+                self._pop_request(request_id)
         self._link.send(line + b"\n")
 
     def respond(self, message: Message) -> None:
@@ -104,15 +107,15 @@ class Session:
             case {"id": request_id, "result": _}:
                 self._succeed(request_id)
             case {"id": request_id}:
-                self._settle(request_id)
+                self._pop_request(request_id)
         return encode(message)
 
     def _succeed(self, request_id: RequestId) -> None:
-        request = self._settle(request_id)
+        request = self._pop_request(request_id)
         if request and request["method"] == "initialize":
             self.handshake = request
 
-    def _settle(self, request_id: object) -> Message | None:
+    def _pop_request(self, request_id: object) -> Message | None:
         with self._changed:
             self._changed.notify()
             return self._requests.pop(request_id, None) if is_request_id(request_id) else None

@@ -24,7 +24,7 @@ from kite_desktop.link.framing import (
     rpc_line,
 )
 from kite_desktop.link.relay import fallback_replies
-from kite_desktop.link.relay.in_flight import Session
+from kite_desktop.link.relay.in_flight import InFlight
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,15 +64,17 @@ def _prepare_for_upgrade() -> None:
 
 
 class Relay:
+    """The router between one client's stdio and whichever tray is running."""
+
     def __init__(
         self, profile: str | None, read_only: bool, exclude: list[str], wait_for_login: bool
     ) -> None:
         self._folder = state_folder()
         self._profile = profile
-        self._terms = {"read_only": read_only, "exclude": exclude}
+        self._options = {"read_only": read_only, "exclude": exclude}
         self._writing = threading.Lock()
-        self._sessions_opened = 0
-        self._session = self._connect(wait_for_login, handshake=None)
+        self._links_opened = 0
+        self._in_flight = self._connect(wait_for_login, handshake=None)
 
     def accept(self, line: bytes) -> None:
         """Deal with one line from the client."""
@@ -80,12 +82,12 @@ class Relay:
             self._route(parse(line), line)
         except BadMessage as refusal:
             # Under the id of a call in flight, this would read as that call having failed.
-            if self._session.is_answering(refusal.request_id):
+            if self._in_flight.is_answering(refusal.request_id):
                 refusal.request_id = None
             self._to_client(refusal.reply())
 
     def finish(self) -> None:
-        self._session.finish()
+        self._in_flight.finish()
 
     def _route(self, message: Message, line: bytes) -> None:
         request_id = message["id"] if is_request_id(message.get("id")) else None
@@ -95,9 +97,9 @@ class Relay:
             case {"jsonrpc": "2.0", "method": str(method)} if "id" not in message or (
                 method.startswith("notifications/")  # some clients give these an id of null
             ):
-                self._session.notify(message, line)
+                self._in_flight.notify(message, line)
             case {"id": _, "result": _} | {"id": _, "error": _} if "method" not in message:
-                self._session.respond(message)
+                self._in_flight.respond(message)
             case _:
                 raise BadMessage(
                     INVALID_REQUEST,
@@ -106,17 +108,19 @@ class Relay:
                 )
 
     def _request(self, request: Message, line: bytes) -> None:
-        if self._session.is_answering(request["id"]):
+        if self._in_flight.is_answering(request["id"]):
             raise BadMessage(INVALID_REQUEST, f"The id {request['id']!r:.80} is already in use.")
-        if self._session.request(request, line):
+        if self._in_flight.request(request, line):
             return
         if request["method"] == "ping":  # a keep-alive must not undo the person's Quit
             self._to_client(rpc_line(id=request["id"], result={}))
             return
         try:
             # The client is already running, so a missing login is now for each call to report.
-            self._session = self._connect(wait_for_login=True, handshake=self._session.handshake)
-            if not self._session.request(request, line):
+            self._in_flight = self._connect(
+                wait_for_login=True, handshake=self._in_flight.handshake
+            )
+            if not self._in_flight.request(request, line):
                 raise UserError("Kite Desktop stopped as soon as it had started.")
         except UserError as error:
             self._to_client(
@@ -126,9 +130,9 @@ class Relay:
             )
             print(error, file=sys.stderr)
 
-    def _connect(self, wait_for_login: bool, handshake: Message | None) -> Session:
+    def _connect(self, wait_for_login: bool, handshake: Message | None) -> InFlight:
         link, answer = open_link(
-            self._folder, "mcp", self._profile, wait_for_login=wait_for_login, **self._terms
+            self._folder, "mcp", self._profile, wait_for_login=wait_for_login, **self._options
         )
         # The default may change, but a conversation must never drift to another account.
         self._profile = answer["profile"]
@@ -140,8 +144,8 @@ class Relay:
                 link.close()
                 raise
             link.send(rpc_line(method="notifications/initialized"))
-        self._sessions_opened += 1
-        return Session(link, self._sessions_opened, handshake, self._to_client)
+        self._links_opened += 1
+        return InFlight(link, self._links_opened, handshake, self._to_client)
 
     def _to_client(self, line: bytes) -> None:
         unwritten = memoryview(line)

@@ -25,10 +25,10 @@ _WAIT_MILLISECONDS = 500
 
 
 class Channel:
-    """One thread may receive while another sends or hangs up."""
+    """A command's end. One thread may receive while another sends or hangs up."""
 
     def __init__(self, folder: str, send_timeout: float) -> None:
-        """Raises FileNotFoundError if no tray is listening."""
+        """Connect. Raises FileNotFoundError if no tray is listening."""
         self._send_timeout = send_timeout
         name = pipe_name(folder)
         self._pipe = _open(name, time.monotonic() + send_timeout)
@@ -46,7 +46,7 @@ class Channel:
             data = data[self._complete(writing, self._send_timeout) :]
 
     def receive(self, timeout: float | None) -> bytes:
-        """Raises BrokenPipeError once either end has hung up, and TimeoutError."""
+        """The next bytes. Raises BrokenPipeError once either end has hung up, and TimeoutError."""
         reading, _ = _winapi.ReadFile(self._pipe, 2**16, overlapped=True)
         self._complete(reading, timeout)
         return bytes(reading.getbuffer() or b"")

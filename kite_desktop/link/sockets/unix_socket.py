@@ -26,7 +26,7 @@ class Channel:
     """A command's end. One thread may receive while another sends or hangs up."""
 
     def __init__(self, folder: str, send_timeout: float) -> None:
-        """Raises FileNotFoundError or ConnectionRefusedError if no tray is listening."""
+        """Connect. Raises FileNotFoundError or ConnectionRefusedError if no tray is listening."""
         if os.stat(folder).st_uid != os.geteuid():
             raise UserError(f"{folder} belongs to another user, so it can't be trusted.")
         self._socket = socket.socket(socket.AF_UNIX)
@@ -43,7 +43,7 @@ class Channel:
         self._socket.sendall(data)
 
     def receive(self, timeout: float | None) -> bytes:
-        """Empty once either end has hung up. Raises TimeoutError."""
+        """The next bytes, or none once either end has hung up. Raises TimeoutError."""
         if not self._arrivals.poll(None if timeout is None else timeout * 1000):
             raise TimeoutError
         return self._socket.recv(2**16)

@@ -23,6 +23,8 @@ class ShowWindow(Protocol):
 
 
 class Commands:
+    """The tray's actions, each run as a background task."""
+
     def __init__(self, core: Core, show_window: ShowWindow) -> None:
         self.show_window = show_window
         self._core = core

@@ -22,15 +22,17 @@ _MOST_ORDERS = 15
 
 
 class Contents:
+    """The tray's icon state, tooltip and menu items, worked out from the core."""
+
     def __init__(self, core: Core, approvals: ApprovalQueue, commands: Commands) -> None:
-        self.glances: Mapping[Account, TrayFigures] = {}
+        self.figures: Mapping[Account, TrayFigures] = {}
         self._core = core
         self._approvals = approvals
         self._commands = commands
 
     @property
     def accounts(self) -> list[Account]:
-        """Beside real profiles, the practice account shows only while it is in use."""
+        """The accounts to list. Beside real ones, the practice account shows only while in use."""
         opened = sorted(self._core.profiles.accounts.values(), key=lambda it: it.is_practice)
         return [it for it in opened if not it.is_practice or it.session.login or len(opened) == 1]
 
@@ -56,7 +58,7 @@ class Contents:
         return "\n".join(["Kite Desktop", *waiting, *map(_summary, self.accounts)])
 
     def items(self) -> list[Item]:
-        calls = list(self._calls_for_attention())
+        calls = list(self._attention_items())
         return [
             *calls,
             *([Item("after attention")] if calls else []),
@@ -67,7 +69,7 @@ class Contents:
             Item("quit", "Quit", self._core.quit_requested.emit, "Q"),
         ]
 
-    def _calls_for_attention(self) -> Iterator[Item]:
+    def _attention_items(self) -> Iterator[Item]:
         trading = self._core.trading
         if count := self._approvals.count:
             yield Item(
@@ -126,15 +128,18 @@ class Contents:
             yield Item("log out", "Log out", partial(commands.log_out, account), "L")
 
     def _figures(self, account: Account) -> Iterator[Item]:
-        """The same rows before and after the figures arrive, so that none moves under a click."""
-        glance = self.glances.get(account) or TrayFigures(account)
+        """The rows for funds, the day's P&L and open orders.
+
+        The same rows before and after the figures arrive, so that none moves under a click.
+        """
+        figures = self.figures.get(account) or TrayFigures(account)
         if self._core.settings.show_amounts_in_menu:
             show = partial(self._commands.show_window, "accounts", account.name)
-            for name, figure in (("Funds", glance.funds), ("Day P&L", glance.day_pnl)):
+            for name, figure in (("Funds", figures.funds), ("Day P&L", figures.day_pnl)):
                 yield Item(
                     name, f"{name}: {figure.value if isinstance(figure, Absent) else figure}", show
                 )
-        if isinstance(orders := glance.open_orders, Absent):
+        if isinstance(orders := figures.open_orders, Absent):
             yield Item("orders", f"Open orders: {orders.value}", children=())
         else:
             rows = [self._cancellation(account, row) for row in orders[:_MOST_ORDERS]]

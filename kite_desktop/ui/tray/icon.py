@@ -11,6 +11,8 @@ _SIZES = (16, 20, 22, 24, 32, 44, 48, 64)
 
 
 class State(Enum):
+    """What the icon shows."""
+
     LOGGED_OUT = "logged out"
     LOGGED_IN = "logged in"
     WAITING = "approvals waiting"
@@ -35,7 +37,7 @@ def icon(state: State) -> QIcon:
 
 
 def drawing(state: State, size: int) -> QPixmap:
-    """Laid out on a grid of 16, with upright edges moved to whole pixels."""
+    """The icon at one size, on a grid of 16, with upright edges moved to whole pixels."""
     pixmap = QPixmap(size, size)
     pixmap.fill(Qt.GlobalColor.transparent)
     colour, shape = QColor(_COLOURS[state]), functools.partial(_polygon, size)
@@ -78,7 +80,7 @@ def _polygon(size: int, *points: tuple[float, float]) -> QPainterPath:
 
 
 def _bar(size: int, left: int, right: int, top: float, bottom: float) -> QRect:
-    """`left` and `right` are pixels from the middle; `top` and `bottom` are on the grid."""
+    """An upright bar. `left` and `right` are pixels from the middle, the others on the grid."""
     y = _whole(size, top)
     return QRect(size // 2 + left, y, right - left, _whole(size, bottom) - y)
 

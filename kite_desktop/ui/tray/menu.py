@@ -22,7 +22,10 @@ _STYLE = """
 
 @dataclass(frozen=True)
 class Item:
-    """With no text it is a separator. With nothing to run or to open, it is a caption."""
+    """One row of a menu.
+
+    With no text it is a separator. With nothing to run or to open, it is a caption.
+    """
 
     key: str  # the same key is the same row, however its text changes
     text: str = ""
@@ -32,13 +35,18 @@ class Item:
 
 
 class Menu(QMenu):
+    """A menu that shows a list of items."""
+
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._rows: dict[str, _Row] = {}
         self.setStyleSheet(_STYLE)
 
     def show_items(self, items: Sequence[Item]) -> None:
-        """Rows that stay are kept, so that the highlight and an open submenu stay too."""
+        """Show these items.
+
+        Rows that stay are kept, so that the highlight and an open submenu stay too.
+        """
         if self.isVisible():
             items = self._in_place(items)
         for key in self._rows.keys() - {item.key for item in items}:
@@ -56,7 +64,7 @@ class Menu(QMenu):
                 self.insertAction(present[position], row)
 
     def _in_place(self, items: Sequence[Item]) -> list[Item]:
-        """Without a row coming or going, which would put another under a click on its way."""
+        """The items, with no row added or removed: that would put another under a coming click."""
         latest = {item.key: item for item in items}
         shown = (cast(_Row, row).item for row in self.actions())
         return [latest.get(it.key) or Item(it.key, it.text) for it in shown]

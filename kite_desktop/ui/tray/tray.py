@@ -24,6 +24,8 @@ _SETTLING_MS = 50  # so that a dialog or an order on its way goes first
 
 
 class Tray(QObject):
+    """The icon in the system tray."""
+
     def __init__(self, core: Core, approvals: ApprovalQueue, commands: Commands) -> None:
         self.menu = Menu()
         super().__init__(self.menu)
@@ -73,7 +75,10 @@ class Tray(QObject):
         self.icon.show()
 
     async def _await_panel(self) -> None:
-        """At login we may start before it. Qt picks a tray protocol when the icon is made."""
+        """Reinstall the icon once a panel has started, which at login may be after us.
+
+        Qt picks a tray protocol when the icon is made.
+        """
         for _ in range(_SECONDS_FOR_A_PANEL_TO_START):
             await self._core.clock.sleep(1)
             if QSystemTrayIcon.isSystemTrayAvailable():
@@ -104,16 +109,16 @@ class Tray(QObject):
     def _on_open(self) -> None:
         if self._reading:
             self._reading.cancel()
-        self._contents.glances = {
+        self._contents.figures = {
             it: TrayFigures(it) for it in self._contents.accounts if it.session.login
         }
         self._refresh()
         self._reading = self._tasks.start(self._read_figures())
 
     async def _read_figures(self) -> None:
-        with_amounts, glances = self._core.settings.show_amounts_in_menu, self._contents.glances
+        with_amounts, figures = self._core.settings.show_amounts_in_menu, self._contents.figures
         await asyncio.gather(
-            *(it.read(with_amounts, self._refresh_soon) for it in glances.values())
+            *(it.read(with_amounts, self._refresh_soon) for it in figures.values())
         )
 
     def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:

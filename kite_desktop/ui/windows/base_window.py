@@ -14,7 +14,7 @@ _USUAL_LINE_HEIGHT = 16
 
 
 class Window(View):
-    """Closing it only hides it."""
+    """A top-level window of the app. Closing it only hides it."""
 
     def __init__(self, core: Core, title: str, usual: QSize, smallest: QSize) -> None:
         """The sizes grow with the system's font, as far as the screen allows."""

@@ -13,20 +13,23 @@ from kite_desktop.link.mcp_client import McpClient
 T = TypeVar("T")
 
 
-async def converse(
-    command: Sequence[str], name: str, variables: Mapping[str, str], talk: Callable[[McpClient], T]
+async def run_with_client(
+    command: Sequence[str], name: str, variables: Mapping[str, str], use: Callable[[McpClient], T]
 ) -> T:
-    """`talk` runs on another thread. Cancelling ends the process. Raises ClientError."""
+    """Start the server, and run `use` with its client on another thread.
+
+    Cancelling ends the process. Raises ClientError.
+    """
     spawned: Future[McpClient] = Future()
 
-    def hold_conversation() -> T:
+    def run() -> T:
         environment = get_default_environment() | dict(variables)
         spawned.set_result(McpClient(command, name, environment=environment))
         with spawned.result() as client:
-            return talk(client)
+            return use(client)
 
     try:
-        return await asyncio.wrap_future(in_daemon_thread(hold_conversation))
+        return await asyncio.wrap_future(in_daemon_thread(run))
     except asyncio.CancelledError:
         spawned.add_done_callback(lambda done: in_daemon_thread(done.result().close))
         raise

@@ -54,7 +54,7 @@ def check_box(text: str, on_click: Callable[[], object]) -> QCheckBox:
 
 
 def radio(text: str, on_click: Callable[[], object]) -> QRadioButton:
-    """Those in one `group` or card exclude each other."""
+    """A radio button. Those in one `group` or card exclude each other."""
     widget = QRadioButton(text)
     widget.clicked.connect(on_click)
     return widget
@@ -110,7 +110,7 @@ def copy(text: str) -> None:
 
 
 def tab_in_reading_order(page: QWidget) -> None:
-    """Call after adding controls, which Qt would otherwise put last."""
+    """Make Tab follow the layout. Call it after adding controls, which Qt would put last."""
     previous = page
     for widget in _reading_order(page.layout()):
         if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
@@ -131,6 +131,8 @@ def _reading_order(layout: QLayout | None) -> Iterator[QWidget]:
 
 
 class Picker(QComboBox):
+    """A drop-down list of names."""
+
     def __init__(self, name: str, on_pick: Callable[[], object]) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -140,7 +142,7 @@ class Picker(QComboBox):
         self.activated.connect(on_pick)
 
     def offer(self, choices: list[str], preferred: str) -> None:
-        """The current choice stays if it still can."""
+        """Set the choices. The current one stays chosen if it is among them."""
         if choices != [self.itemText(position) for position in range(self.count())]:
             chosen = self.currentText()
             self.clear()
@@ -149,7 +151,7 @@ class Picker(QComboBox):
 
 
 class Copyable(QWidget):
-    """A value to take to another program."""
+    """A read-only value with a Copy button."""
 
     def __init__(self, name: str) -> None:
         super().__init__()

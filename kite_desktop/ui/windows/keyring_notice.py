@@ -26,7 +26,7 @@ class KeyringNotice(View):
         self._status = StatusLine()
         self._notice = section(beside(self._text, self._button), self._status, role="caution")
         self.setLayout(column(self._notice))
-        self.follow(core.profiles.changed)
+        self.refresh_on(core.profiles.changed)
 
     def refresh(self) -> None:
         is_locked = bool(self._locked_out())

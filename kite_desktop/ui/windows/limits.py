@@ -54,7 +54,7 @@ class LimitsPage(ProfilePage):
         )
         self._hold.hide()
         trading = core.trading
-        self.follow(core.profiles.changed, trading.gate.changed, trading.cooldown.changed)
+        self.refresh_on(core.profiles.changed, trading.gate.changed, trading.cooldown.changed)
 
     def refresh(self) -> None:
         account = self.core.profiles.accounts.get(self.profile)

@@ -51,13 +51,13 @@ class MainWindow(Window):
         self.setLayout(row(self._build_sidebar(), content, spacing=0))
 
         self.bind("Ctrl+R", self._review)
-        self.follow(core.profiles.changed, core.trading.gate.changed)
+        self.refresh_on(core.profiles.changed, core.trading.gate.changed)
 
-    def turn_to(self, page: str, profile: str | None = None) -> None:
+    def navigate_to(self, page: str, profile: str | None = None) -> None:
         self._list.setCurrentRow(self._names.index(page))
         self._list.setFocus()
         if profile in self.core.profiles.names:
-            self.pages[page].turn_to(profile)
+            self.pages[page].select_profile(profile)
 
     def refresh(self) -> None:
         waiting = len(self.core.trading.gate.pending)
@@ -72,7 +72,7 @@ class MainWindow(Window):
         position = event.key() - Qt.Key.Key_1
         has_control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
         if has_control and 0 <= position < len(self._names):
-            self.turn_to(self._names[position])
+            self.navigate_to(self._names[position])
         else:
             super().keyPressEvent(event)
 
@@ -116,7 +116,7 @@ class MainWindow(Window):
     def _pause_or_resume(self) -> None:
         if self._is_all_paused:
             paused, default = self._paused_profiles(), self.core.profiles.default
-            self.turn_to("limits", default if default in paused else paused[0])
+            self.navigate_to("limits", default if default in paused else paused[0])
         else:
             self._pausing.run(self._pause_all)
 

@@ -12,6 +12,8 @@ from kite_desktop.ui.windows.welcome.window import WelcomeWindow
 
 
 class Windows:
+    """The owner of the main window and the welcome window."""
+
     def __init__(self, core: Core) -> None:
         self.review_requested: Signal[[]] = Signal()
         self.main: MainWindow | None = None
@@ -24,7 +26,7 @@ class Windows:
         return not (settings.welcomed or settings.profiles or self._core.profiles.is_fixed)
 
     def show(self, page: str = "accounts", profile: str | None = None) -> None:
-        """`page` is accounts, clients, limits, activity, settings or doctor.
+        """Show a page: accounts, clients, limits, activity, settings or doctor.
 
         On a first run the welcome window comes instead, unless the person is practising.
         """
@@ -36,7 +38,7 @@ class Windows:
             self._show_main(page, profile)
 
     def close(self) -> None:
-        """For quitting: it also ends whatever the windows started."""
+        """Discard both windows, and end whatever they started. It is for quitting."""
         for window in filter(None, (self.main, self.welcome)):
             discard(window)
         self.main = self.welcome = None
@@ -45,7 +47,7 @@ class Windows:
         if not self.main:
             self.main = MainWindow(self._core, self.review_requested.emit, self._add_account)
         _bring_forward(self.main)
-        self.main.turn_to(page, profile)
+        self.main.navigate_to(page, profile)
 
     def _add_account(self) -> None:
         self._show_welcome(is_first_run=False)

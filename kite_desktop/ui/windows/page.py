@@ -18,6 +18,8 @@ MARGINS = (28, 22)
 
 
 class View(QWidget):
+    """A widget that refreshes from the core's signals while it is visible."""
+
     def __init__(self, core: Core) -> None:
         super().__init__()
         self.core = core
@@ -27,13 +29,13 @@ class View(QWidget):
         self._refresh_due.timeout.connect(self.refresh)
 
     def refresh(self) -> None:
-        """Called on being shown, and once after each burst of the signals that it follows."""
+        """Show the current state. Called on being shown, and once after each burst of signals."""
 
     def refresh_in(self, seconds: float) -> None:
         if self._is_listening:
             self._refresh_due.start(round(seconds * 1000))
 
-    def follow(self, *signals: Signal[Any]) -> None:
+    def refresh_on(self, *signals: Signal[Any]) -> None:
         for signal in signals:
             self.listen(signal, self._refresh_soon)
 
@@ -62,10 +64,10 @@ class View(QWidget):
 
 
 class Page(View):
-    """One of the main window's."""
+    """A page of the main window."""
 
-    def turn_to(self, profile: str) -> None:
-        """Put this profile forward."""
+    def select_profile(self, profile: str) -> None:
+        """Bring this profile into view."""
 
     def lay_out(self, *parts: Part) -> None:
         self.setLayout(column(scrolling_column(*parts, STRETCH)))
@@ -83,7 +85,7 @@ class ProfilePage(Page):
         self.picker.offer(self.core.profiles.names, self.core.profiles.default)
         return self.picker.currentText()
 
-    def turn_to(self, profile: str) -> None:
+    def select_profile(self, profile: str) -> None:
         if profile != self.profile:
             self.picker.setCurrentText(profile)
             self.refresh()

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class StatusLine(QLabel):
-    """Hidden while it has nothing to say."""
+    """A line that reports on a control's work. It is hidden while it has nothing to say."""
 
     def __init__(self) -> None:
         super().__init__(wordWrap=True, textFormat=Qt.TextFormat.PlainText)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from kite_desktop.broker import transport
-from kite_desktop.core.core import NobodyToAsk
+from kite_desktop.core.core import HeadlessApprover
 from kite_desktop.trading.approval import admission
 from kite_desktop.trading.approval.approval import Caller
 from kite_desktop.trading.errors import ApprovalFailed
@@ -263,7 +263,7 @@ async def test_the_person_can_end_a_hold_off(trader):
 
 
 async def test_with_no_display_a_write_fails_and_a_read_works(make_trader):
-    trader = await make_trader(dialog=NobodyToAsk())
+    trader = await make_trader(dialog=HeadlessApprover())
 
     assert code_of(await trader.refusal("orders place", **limit())) == "no_display"
     assert (await trader.call("orders list"))["data"] == []

@@ -22,7 +22,7 @@ async def test_a_background_start_shows_only_the_first_welcome(
 ):
     front = await make_front(logged_in=False)
     front.rig.core.settings.welcomed = is_welcomed
-    await front.shell.greet(None, in_background)
+    await front.shell.show_on_launch(None, in_background)
     assert bool(front.shown) == is_shown
 
 
@@ -32,7 +32,7 @@ async def test_a_practice_launch_opens_that_profile_logged_in(make_front, is_sec
     if is_second_launch:
         front.rig.core.show_requested.emit("practice")
     else:
-        await front.shell.greet("practice", in_background=False)
+        await front.shell.show_on_launch("practice", in_background=False)
     await front.row("Logged in until")
     assert front.shown == [("accounts", "practice")]
     assert not front.urls

@@ -50,13 +50,13 @@ class AccountCard(View):
         card = section(about, *trial, self._login, self._status, self._question, spacing=12)
         self.setLayout(column(card))
         self._question.hide()
-        self.follow(core.profiles.changed)
+        self.refresh_on(core.profiles.changed)
 
-    def put_forward(self) -> None:
+    def take_focus(self) -> None:
         if self._trial:
-            self._trial.put_forward()
+            self._trial.take_focus()
         else:
-            self._login.put_forward()
+            self._login.take_focus()
 
     def refresh(self) -> None:
         profiles = self.core.profiles
@@ -74,7 +74,7 @@ class AccountCard(View):
         for each in (self._restriction, self._catalog):
             each.setVisible(bool(each.text()))
         if account:
-            self.follow(account.catalog.changed)
+            self.refresh_on(account.catalog.changed)
 
     def _choose(self) -> None:
         self._status.run(self._become_default, self._make_default)

@@ -25,7 +25,7 @@ class KeysForm(QWidget):
         (self.secret if keys else self.key).setFocus()
 
     async def save_to(self, account: Account) -> None:
-        """Raises UserError."""
+        """Store the typed keys for the account. Raises UserError."""
         await account.unlock()
         saved = account.session.keys
         secret = self.secret.text() or (saved.api_secret if saved else "")

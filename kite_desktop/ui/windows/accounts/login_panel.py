@@ -43,10 +43,10 @@ class LoginPanel(View):
         for hidden in (self._port, self._editor):
             hidden.hide()
         self._edit.setVisible(profile != PRACTICE and not core.profiles.is_fixed)
-        self.follow(core.profiles.changed)
+        self.refresh_on(core.profiles.changed)
         self.listen(core.logins.failed, self._show_failure)
 
-    def put_forward(self) -> None:
+    def take_focus(self) -> None:
         self.refresh()
         if not self._log_in.isHidden():
             self._log_in.setFocus()
@@ -112,7 +112,7 @@ class LoginPanel(View):
         self._edit.setFocus()
         self._keys.secret.clear()
         self._editor.hide()
-        self.put_forward()
+        self.take_focus()
 
     @property
     def _account(self) -> Account:

@@ -26,16 +26,16 @@ class AccountsPage(Page):
             heading("Accounts", purpose, add), KeyringNotice(core), self._status, self._list
         )
         add.setVisible(not core.profiles.is_fixed)
-        self.follow(core.profiles.changed)
+        self.refresh_on(core.profiles.changed)
 
-    def turn_to(self, profile: str) -> None:
+    def select_profile(self, profile: str) -> None:
         self.refresh()
         card = self._cards[profile]
         if profile == PRACTICE:
             self._list.removeWidget(card)
             self._list.insertWidget(0, card)
             tab_in_reading_order(self)
-        card.put_forward()
+        card.take_focus()
 
     def refresh(self) -> None:
         names = self.core.profiles.names

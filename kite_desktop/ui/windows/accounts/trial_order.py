@@ -13,7 +13,7 @@ from kite_desktop.finance.rupees import price
 from kite_desktop.link.mcp_client import ClientError, McpClient
 from kite_desktop.trading.journal.entry import Entry
 from kite_desktop.ui.widgets import column, label
-from kite_desktop.ui.windows.connection_check import converse
+from kite_desktop.ui.windows.connection_check import run_with_client
 from kite_desktop.ui.windows.controls import action, beside, section
 from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.status_line import StatusLine
@@ -39,9 +39,9 @@ class TrialOrder(View):
         offer = beside(text, self._button)
         offer.setSpacing(20)
         self.setLayout(column(section(offer, self._status, role="feature")))
-        self.follow(core.trading.journal.changed)
+        self.refresh_on(core.trading.journal.changed)
 
-    def put_forward(self) -> None:
+    def take_focus(self) -> None:
         self._button.setFocus()
 
     def refresh(self) -> None:
@@ -64,7 +64,7 @@ class TrialOrder(View):
         command = [*kite_command(), "--profile", PRACTICE, "mcp"]
         talk = partial(self._propose, asyncio.get_running_loop())
         try:
-            result = await converse(
+            result = await run_with_client(
                 command, "Try an order", {HOME_VARIABLE: str(self.core.folder)}, talk
             )
         except ClientError as error:
@@ -75,7 +75,7 @@ class TrialOrder(View):
         self.refresh()
 
     def _propose(self, loop: asyncio.AbstractEventLoop, client: McpClient) -> dict[str, Any]:
-        """Not on the GUI thread."""
+        """Place the order through the client. This runs off the GUI thread."""
         quotes = client.call_tool("market", {"mode": "ltp", "instruments": [f"NSE:{_SHARE}"]})
         last_price = price(quotes["data"][f"NSE:{_SHARE}"]["last_price"])
         waiting = f"{_SHARE} is at {last_price}. Approve or decline the order in its window."

@@ -19,7 +19,10 @@ _FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-+=@\uff0d\uff0b\uff1d\uff
 
 
 async def export(journal: Journal, matching: Filter, file: Path) -> int:
-    """How many entries were written. Raises UserError, leaving any earlier file as it was."""
+    """Write the CSV file, and return how many entries it has.
+
+    Raises UserError, leaving any earlier file as it was.
+    """
     lines: list[EntrySummary] = []
     while batch := await journal.lines(matching, _BATCH, lines[-1].number if lines else None):
         lines += batch

@@ -24,7 +24,7 @@ _DRAWN = frozenset({Role.DisplayRole, Role.ForegroundRole, Role.BackgroundRole})
 
 
 class ActivityModel(QAbstractTableModel):
-    """Its coroutines raise StorageError."""
+    """The table of journal entries. Its coroutines raise StorageError."""
 
     def __init__(self, parent: QObject, journal: Journal, on_end: Callable[[], None]) -> None:
         """`on_end` is called when the view has room for older lines."""
@@ -65,7 +65,7 @@ class ActivityModel(QAbstractTableModel):
                 self._insert(self._position(line.number), [line])
 
     def update(self, entry: Entry) -> bool:
-        """Whether it is listed. It stays so, even if it has ceased to match."""
+        """Refresh an entry's row, and say if it has one. It stays even if it no longer matches."""
         if (position := self.position_of(entry.id)) is None:
             return False
         self.lines[position] = replace(

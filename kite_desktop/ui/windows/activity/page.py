@@ -79,10 +79,10 @@ class ActivityPage(Page):
         )
         parts.setStretchFactor(panes, 1)
         self.setLayout(column(panel(parts, margins=MARGINS)))
-        self.follow(core.profiles.changed, self._journal.changed)
+        self.refresh_on(core.profiles.changed, self._journal.changed)
         self.listen(self._journal.changed, self._take_change)
 
-    def turn_to(self, profile: str) -> None:
+    def select_profile(self, profile: str) -> None:
         self._profile.setCurrentText(profile)
         self._apply_filter()
 

@@ -60,13 +60,13 @@ class ClientList(View):
         return section(beside(text, button), self._copying, self._snippet)
 
     async def _load(self) -> None:
-        for standing in await asyncio.to_thread(_survey):
-            if row := self._rows.get(standing.client.id):
-                row.show_standing(standing)
+        for client_status in await asyncio.to_thread(_read_statuses):
+            if row := self._rows.get(client_status.client.id):
+                row.show_client_status(client_status)
                 continue
             if self._rows:
                 self._list.addWidget(rule())
-            self._rows[standing.client.id] = row = ClientRow(standing)
+            self._rows[client_status.client.id] = row = ClientRow(client_status)
             self._list.addWidget(row)
         self._pass_on_choice()
         tab_in_reading_order(self)
@@ -85,6 +85,6 @@ class ClientList(View):
         )
 
 
-def _survey() -> list[ClientStatus]:
-    standings = map(ClientStatus.read, clients.known_clients())
-    return sorted(standings, key=lambda standing: not standing.is_installed)
+def _read_statuses() -> list[ClientStatus]:
+    statuses = map(ClientStatus.read, clients.known_clients())
+    return sorted(statuses, key=lambda client_status: not client_status.is_installed)

@@ -11,7 +11,7 @@ class ClientsPage(ProfilePage):
         self._list = ClientList(core, self.profile)
         purpose = "A client is the app where you talk to an assistant. Connect the ones you use."
         self.lay_out(self.heading("Clients", purpose), self._list)
-        self.follow(core.profiles.changed)
+        self.refresh_on(core.profiles.changed)
 
     def refresh(self) -> None:
         self._list.choose_profile(self.profile)

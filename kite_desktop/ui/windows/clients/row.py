@@ -13,13 +13,15 @@ from kite_desktop.desktop import clients
 from kite_desktop.desktop.clients import Client, ServerConfig
 from kite_desktop.link.mcp_client import McpClient
 from kite_desktop.ui.widgets import column, label
-from kite_desktop.ui.windows.connection_check import converse
+from kite_desktop.ui.windows.connection_check import run_with_client
 from kite_desktop.ui.windows.controls import action, beside, restyle, tab_in_reading_order
 from kite_desktop.ui.windows.status_line import StatusLine, discard
 
 
 @dataclass(frozen=True)
 class ClientStatus:
+    """What a client's config holds of ours."""
+
     client: Client
     is_installed: bool
     entries: tuple[ServerConfig, ...] = ()
@@ -28,7 +30,7 @@ class ClientStatus:
 
     @classmethod
     def read(cls, client: Client) -> Self:
-        """Blocks on the disk."""
+        """Read the client's config. It blocks on the disk."""
         try:
             entries = tuple(clients.entries(client))
         except UserError as error:
@@ -38,11 +40,11 @@ class ClientStatus:
 
 
 class ClientRow(QWidget):
-    def __init__(self, standing: ClientStatus) -> None:
+    def __init__(self, client_status: ClientStatus) -> None:
         super().__init__()
-        self.client = client = standing.client
+        self.client = client = client_status.client
         self.status = StatusLine()
-        self._standing = ClientStatus(client, False)
+        self._client_status = ClientStatus(client, False)
         self._profile, self._read_only = "", False
         self._state = label()
         self._state.setMinimumWidth(1)
@@ -51,24 +53,24 @@ class ClientRow(QWidget):
         self._list = column(spacing=4)
         title = column(label(client.title, "strong"), self._state, spacing=2)
         self.setLayout(column(beside(title, self._button), self._list, self.status, spacing=4))
-        self.show_standing(standing)
+        self.show_client_status(client_status)
 
     def choose(self, profile: str, read_only: bool) -> None:
-        """What Connect would connect."""
+        """Set the profile and the access that the Connect button would use."""
         self._profile, self._read_only = profile, read_only
         self._offer_connecting()
 
-    def show_standing(self, standing: ClientStatus) -> None:
-        before, self._standing = self._standing, standing
-        absence = "Not connected" if standing.is_installed else "Not found on this computer"
-        self._state.setText(plain(standing.fault, 1000) or absence)
-        restyle(self._state, tone="bad" if standing.fault else "muted")
-        self._state.setHidden(bool(standing.entries))
-        if (before.entries, before.broken) != (standing.entries, standing.broken):
+    def show_client_status(self, client_status: ClientStatus) -> None:
+        before, self._client_status = self._client_status, client_status
+        absence = "Not connected" if client_status.is_installed else "Not found on this computer"
+        self._state.setText(plain(client_status.fault, 1000) or absence)
+        restyle(self._state, tone="bad" if client_status.fault else "muted")
+        self._state.setHidden(bool(client_status.entries))
+        if (before.entries, before.broken) != (client_status.entries, client_status.broken):
             while self._connections:
                 discard(self._connections.popitem()[1])
-            for entry in standing.entries:
-                connection = _Connection(self, entry, is_broken=entry in standing.broken)
+            for entry in client_status.entries:
+                connection = _Connection(self, entry, is_broken=entry in client_status.broken)
                 self._connections[entry.profile] = connection
                 self._list.addWidget(connection)
                 connection.show()
@@ -82,12 +84,14 @@ class ClientRow(QWidget):
         return f"Disconnected. {self._restart_advice}"
 
     def _offer_connecting(self) -> None:
-        entry = next((it for it in self._standing.entries if it.profile == self._profile), None)
+        entry = next(
+            (it for it in self._client_status.entries if it.profile == self._profile), None
+        )
         verb = "Update" if entry else "Connect"
         self._button.setText(verb)
         self._button.setAccessibleName(f"{verb} {self.client.title}")
         self._button.setVisible(
-            not entry or entry.read_only != self._read_only or entry in self._standing.broken
+            not entry or entry.read_only != self._read_only or entry in self._client_status.broken
         )
 
     def _connect(self) -> None:
@@ -102,7 +106,7 @@ class ClientRow(QWidget):
         return f"{self._restart_advice} Then ask it: “What do I hold in Kite?”"
 
     async def _read_again(self) -> None:
-        self.show_standing(await asyncio.to_thread(ClientStatus.read, self.client))
+        self.show_client_status(await asyncio.to_thread(ClientStatus.read, self.client))
 
     @property
     def _restart_advice(self) -> str:
@@ -129,7 +133,9 @@ class _Connection(QWidget):
 
     async def _list_tools(self) -> str:
         entry = self._entry
-        tools = await converse(entry.argv, "Connection test", entry.env, McpClient.list_tools)
+        tools = await run_with_client(
+            entry.argv, "Connection test", entry.env, McpClient.list_tools
+        )
         return f"It works: {self._row.client.title} will get {counted(len(tools), 'tool')}."
 
     def _end(self) -> None:

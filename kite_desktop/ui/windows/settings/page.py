@@ -61,7 +61,7 @@ class SettingsPage(Page):
                 self._opening,
             ),
         )
-        self.follow(core.profiles.changed)
+        self.refresh_on(core.profiles.changed)
 
     def refresh(self) -> None:
         for name, box in self._boxes.items():

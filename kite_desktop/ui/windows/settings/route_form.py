@@ -51,7 +51,7 @@ class RouteForm(View):
         title = label(f"Connection of '{account.name}'", "heading")
         parts = (title, explained(self._static, _WITHOUT_ONE), version, proxy, footer)
         self.setLayout(column(section(*parts)))
-        self.follow(account.changed)
+        self.refresh_on(account.changed)
 
     def refresh(self) -> None:
         self.setEnabled(not self._account.keyring_fault)

@@ -7,7 +7,7 @@ from kite_desktop.base.errors import UserError
 
 
 async def save_setting(settings: Settings, name: str, value: object) -> None:
-    """Raises UserError, with the setting as it was."""
+    """Change one setting and save it. Raises UserError, with the setting as it was."""
     before = getattr(settings, name)
     setattr(settings, name, value)
     try:

@@ -8,7 +8,7 @@ from kite_desktop.ui.windows.controls import explained, section
 from kite_desktop.ui.windows.welcome.step import Setup, Step
 
 
-class Address(Step):
+class AddressStep(Step):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._unsure, self._no, self._yes = map(QRadioButton, ("I'm not sure", "No", "Yes"))

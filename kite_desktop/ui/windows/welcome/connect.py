@@ -4,7 +4,7 @@ from kite_desktop.ui.windows.clients.listing import ClientList
 from kite_desktop.ui.windows.welcome.step import Setup, Step
 
 
-class Connect(Step):
+class ConnectStep(Step):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.lay_out(

@@ -9,7 +9,7 @@ from kite_desktop.ui.windows.welcome.step import Setup, Step
 from kite_desktop.ui.windows.wording import SAVING
 
 
-class Keys(Step):
+class KeysStep(Step):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._form = KeysForm(setup.advance)

@@ -14,7 +14,7 @@ _STUCK = (
 )
 
 
-class LogIn(Step):
+class LogInStep(Step):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._who = label(role="strong")
@@ -28,10 +28,10 @@ class LogIn(Step):
             section(StartAtLogin(self.core)),
             KeyringNotice(self.core),
         )
-        self.follow(self.core.profiles.changed)
+        self.refresh_on(self.core.profiles.changed)
 
     def enter(self) -> None:
-        self._panel.put_forward()
+        self._panel.take_focus()
 
     def refresh(self) -> None:
         if account := self.core.profiles.accounts.get(self.setup.profile):

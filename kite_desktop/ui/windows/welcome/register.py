@@ -11,7 +11,7 @@ from kite_desktop.ui.windows.welcome.step import Setup, Step
 _CONSOLE = "developers.kite.trade"
 
 
-class Register(Step):
+class RegisterStep(Step):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._open = action(f"Open {_CONSOLE}", self._open_console)

@@ -12,7 +12,7 @@ from kite_desktop.ui.windows.status_line import StatusLine
 from kite_desktop.ui.windows.wording import NOT_AFFILIATED
 
 
-class Start(QWidget):
+class StartStep(QWidget):
     def __init__(
         self, logo: QLabel, on_set_up: Callable[[], None], on_practise: Callable[[], None]
     ) -> None:

@@ -12,7 +12,7 @@ from kite_desktop.ui.windows.status_line import StatusLine
 
 @dataclass
 class Setup:
-    """What the steps share."""
+    """The state that the steps share."""
 
     core: Core
     advance: Callable[[], None]
@@ -24,6 +24,8 @@ class Setup:
 
 
 class Step(View):
+    """One screen of the welcome window."""
+
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup.core)
         self.setup = setup

@@ -12,15 +12,15 @@ from kite_desktop.ui.windows.base_window import Window
 from kite_desktop.ui.windows.controls import action, group, restyle
 from kite_desktop.ui.windows.page import MARGINS
 from kite_desktop.ui.windows.settings.saving import save_setting
-from kite_desktop.ui.windows.welcome.address import Address
-from kite_desktop.ui.windows.welcome.connect import Connect
-from kite_desktop.ui.windows.welcome.keys import Keys
-from kite_desktop.ui.windows.welcome.login import LogIn
-from kite_desktop.ui.windows.welcome.register import Register
-from kite_desktop.ui.windows.welcome.start import Start
+from kite_desktop.ui.windows.welcome.address import AddressStep
+from kite_desktop.ui.windows.welcome.connect import ConnectStep
+from kite_desktop.ui.windows.welcome.keys import KeysStep
+from kite_desktop.ui.windows.welcome.login import LogInStep
+from kite_desktop.ui.windows.welcome.register import RegisterStep
+from kite_desktop.ui.windows.welcome.start import StartStep
 from kite_desktop.ui.windows.welcome.step import Setup, Step
 
-_STEPS: tuple[type[Step], ...] = (Register, Keys, Address, LogIn, Connect)
+_STEPS: tuple[type[Step], ...] = (RegisterStep, KeysStep, AddressStep, LogInStep, ConnectStep)
 
 
 class WelcomeWindow(Window):
@@ -34,7 +34,7 @@ class WelcomeWindow(Window):
         self._steps: list[Step] = []  # those reached so far
         self._position = 0
 
-        self._start = Start(self.logo(64), self._begin, self._practise)
+        self._start = StartStep(self.logo(64), self._begin, self._practise)
         self._stack = QStackedWidget()
         self._stack.addWidget(self._start)
         self._progress = QProgressBar(maximum=len(_STEPS), textVisible=False)
@@ -47,7 +47,7 @@ class WelcomeWindow(Window):
         )
         self._footer = group(self._progress, buttons, spacing=0)
         self.setLayout(column(self._stack, self._footer, spacing=0))
-        self.follow(core.profiles.changed)
+        self.refresh_on(core.profiles.changed)
         if is_first_run:
             self._show_start()
         else:
@@ -58,11 +58,11 @@ class WelcomeWindow(Window):
         if self._setup.profile and not account:
             self.close()  # it was removed in the main window
         step, was = _STEPS[self._position], self._next.text()
-        is_skipping = step is LogIn and not (account and account.session.login)
-        text = "Finish" if step is Connect else "Log in later" if is_skipping else "Continue"
+        is_skipping = step is LogInStep and not (account and account.session.login)
+        text = "Finish" if step is ConnectStep else "Log in later" if is_skipping else "Continue"
         self._next.setText(text)
         restyle(self._next, role="" if is_skipping else "primary")
-        if step is LogIn and (was, text) == ("Log in later", "Continue"):
+        if step is LogInStep and (was, text) == ("Log in later", "Continue"):
             self._next.setFocus()
 
     def _show_start(self) -> None:
