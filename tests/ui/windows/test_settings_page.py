@@ -43,11 +43,11 @@ async def test_a_profile_that_is_added_again_has_a_connection_of_its_own(
     await personal.set_route(Route(proxy="127.0.0.1:3128"))
     window = open_windows(fresh, "settings").main
     await find(window, "Proxy")
-    window.select_profile("accounts")
+    window.navigate_to("accounts")
     await fresh.core.profiles.remove("personal")
     again = await add_profile(fresh)
 
-    window.select_profile("settings")
+    window.navigate_to("settings")
     shown = (await find(window, "Proxy")).text()
     await press(window, "IPv6")
     await press(window, "Save connection of personal")
