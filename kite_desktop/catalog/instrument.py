@@ -25,7 +25,11 @@ class Instrument:
     lot_size: int | None
     tick_size: Decimal | None
     multiplier: int | None
-    freeze_quantity: int | None  # for derivatives; a share's limits are left to Kite
+    freeze_quantity: int | None  # for derivatives only
+    max_order_quantity: int | None = None
+    # As the day began. The exchange can widen them.
+    lower_circuit_limit: Decimal | None = None
+    upper_circuit_limit: Decimal | None = None
 
     @property
     def id(self) -> str:

@@ -64,7 +64,8 @@ def to_instrument(record: Record) -> Instrument:
     expiry = record["expiry_date"]
     # Where orders count lots, a lot above 1 means that the row counts barrels or grams instead.
     if record["exchange"] not in TRADED_IN_UNITS and (record["lot_size"] or 1) > 1:
-        record = record | dict.fromkeys(("lot_size", "multiplier", "freeze_quantity"))
+        counts = ("lot_size", "multiplier", "freeze_quantity", "max_order_quantity")
+        record = record | dict.fromkeys(counts)
     return Instrument(
         exchange=record["exchange"],
         tradingsymbol=record["tradingsymbol"],
@@ -80,6 +81,9 @@ def to_instrument(record: Record) -> Instrument:
         tick_size=_decimal(record["tick_size"]),
         multiplier=record["multiplier"] or None,
         freeze_quantity=(record["freeze_quantity"] or None) if expiry else None,
+        max_order_quantity=record["max_order_quantity"] or None,
+        lower_circuit_limit=_decimal(record["lower_circuit_limit"]),
+        upper_circuit_limit=_decimal(record["upper_circuit_limit"]),
     )
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from kite_desktop.base.errors import InvalidInput
-from kite_desktop.broker.models.order import CASH_EXCHANGES
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.catalog.suggestions import did_you_mean
@@ -54,17 +53,10 @@ class Validator:
             )
         return None
 
-    def tradable(self, exchange: str, tradingsymbol: str, product: str) -> Instrument | None:
+    def tradable(self, exchange: str, tradingsymbol: str) -> Instrument | None:
         instrument = self.listed(exchange, tradingsymbol)
         if instrument and instrument.is_index:
             self.faults.append(f"{instrument.id} is an index; trade its futures, options or an ETF")
-        elif exchange in CASH_EXCHANGES:
-            elsewhere = "" if instrument else "; a future or option needs its exchange, such as NFO"
-            self.require(
-                product != "NRML", f"product: on {exchange}, use CNC, MIS or MTF{elsewhere}"
-            )
-        else:
-            self.require(product in ("NRML", "MIS"), f"product: on {exchange}, use NRML or MIS")
         return instrument
 
     def lots(self, name: str, quantity: int | None, instrument: Instrument | None) -> None:

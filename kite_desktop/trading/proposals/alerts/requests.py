@@ -188,8 +188,8 @@ def _items(basket: str, validator: Validator) -> tuple[Fields, ...]:
             for name in _UNSUPPORTED:
                 part.require(name not in each, f"{name}: not for an alert's order")
             try:
-                order = dict(normalise_order(OrderRequest.model_validate(each), part).fields)
-                normalised.append(item_fields({"params": order}))
+                order = normalise_order(OrderRequest.model_validate(each), part, "alert")
+                normalised.append(item_fields({"params": dict(order.fields)}))
             except ValidationError as error:
                 part.faults += describe_faults(error)
     return tuple(normalised)

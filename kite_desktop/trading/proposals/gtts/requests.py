@@ -29,6 +29,7 @@ from kite_desktop.portfolio.prices import LastPrice, fetch_last_price
 from kite_desktop.trading.errors import reading_rows
 from kite_desktop.trading.proposals.gtts.actions import DeleteGtt, ModifyGtt, PlaceGtt
 from kite_desktop.trading.proposals.orders.place import Side
+from kite_desktop.trading.proposals.orders.rules import check_gtt
 from kite_desktop.trading.proposals.validation import Validator
 
 _PREFIXES = {"single": ("",), "two-leg": ("lower_", "upper_")}
@@ -77,7 +78,7 @@ class ModifyGttRequest(_Legs, DeleteGttRequest):
 async def propose_gtt(account: Account, request: PlaceGttRequest) -> PlaceGtt:
     validator = Validator(await account.catalog.lookup_when_ready())
     exchange, symbol = unprefixed(request.exchange, request.tradingsymbol)
-    instrument = validator.tradable(exchange, symbol, request.product)
+    instrument = validator.tradable(exchange, symbol)
     symbol = instrument.tradingsymbol if instrument else symbol
     template = Order(exchange, symbol, request.transaction_type, 0, request.product, "LIMIT")
     legs = _legs(request, request.trigger_type, template, (), instrument, validator)
@@ -107,7 +108,7 @@ async def propose_gtt_change(account: Account, request: ModifyGttRequest) -> Mod
         f"this GTT is on {old.instrument_id}, which can't change; delete it and place another",
     )
     side, product = request.transaction_type or old.transaction_type, request.product or old.product
-    instrument = validator.tradable(old.exchange, old.tradingsymbol, product)
+    instrument = validator.tradable(old.exchange, old.tradingsymbol)
     template = Order(old.exchange, old.tradingsymbol, side, 0, product, "LIMIT")
     kind = request.trigger_type or before.type
     kept = before if kind == before.type else None
@@ -158,6 +159,7 @@ def _legs(
     if len(legs) == 2 and legs[0].trigger and legs[1].trigger:
         is_ordered = legs[0].trigger < legs[1].trigger
         validator.require(is_ordered, "lower_trigger_value: must be below upper_trigger_value")
+    check_gtt(validator, (leg.order for leg in legs), instrument)
     validator.finish()
     return tuple(legs)
 

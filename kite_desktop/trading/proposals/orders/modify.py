@@ -27,10 +27,9 @@ from kite_desktop.trading.proposals.orders.place import (
     OrderType,
     Validity,
     Variety,
-    check_prices,
-    check_validity,
     market_protection,
 )
+from kite_desktop.trading.proposals.orders.rules import check_modification
 from kite_desktop.trading.proposals.validation import Validator
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.review.review import Review, Section
@@ -174,7 +173,7 @@ async def propose_cancellation(account: Account, request: CancelRequest) -> Canc
 
 
 async def propose_modification(account: Account, request: ModifyRequest) -> ModifyOrder:
-    if not (changes := request.model_fields_set - {"order_id", "variety"}):
+    if not request.model_fields_set - {"order_id", "variety"}:
         names = [
             name for name in ModifyRequest.model_fields if name not in CancelRequest.model_fields
         ]
@@ -193,9 +192,6 @@ async def propose_modification(account: Account, request: ModifyRequest) -> Modi
     if protection is None:
         protection = as_price(latest.get("market_protection"))
 
-    check_prices(
-        validator, order.transaction_type, order_type, price, trigger, order.variety == "co"
-    )
     validator.ticks("price", request.price, instrument)
     validator.ticks("trigger_price", request.trigger_price, instrument)
     validator.lots("quantity", quantity, instrument)
@@ -208,10 +204,6 @@ async def propose_modification(account: Account, request: ModifyRequest) -> Modi
         not (quantity and order.variety in ("co", "iceberg")),
         f"quantity: Kite can't change it for variety {order.variety}; cancel it and place another",
     )
-    if changes & {"validity", "validity_ttl"}:
-        check_validity(
-            validator, request.validity or latest.get("validity", ""), request.validity_ttl
-        )
 
     fields = as_fields(
         quantity=quantity,
@@ -226,6 +218,7 @@ async def propose_modification(account: Account, request: ModifyRequest) -> Modi
         parent_order_id=latest.get("parent_order_id") or None,
         variety=order.variety,
     )
+    check_modification(validator, latest, fields, instrument)
     validator.require(set(fields) - terms(latest).items(), "the order already has those terms")
     return ModifyOrder(latest, instrument, fields, validator.finish())
 

@@ -22,9 +22,7 @@ from kite_desktop.arguments.types import (
 )
 from kite_desktop.base.text import counted
 from kite_desktop.broker.models.order import (
-    LIMIT_TYPES,
     MARKET_TYPES,
-    STOP_TYPES,
     Order,
     is_our_tag,
     new_tag,
@@ -34,6 +32,7 @@ from kite_desktop.broker.writes import Fields, Write, as_fields
 from kite_desktop.catalog.instrument import Instrument, unprefixed
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.trading.proposals.base import Action
+from kite_desktop.trading.proposals.orders.rules import Source, check_order, largest_slice
 from kite_desktop.trading.proposals.validation import Validator
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.review.review import Line, Review, Section
@@ -126,7 +125,7 @@ class PlaceOrder(Action):
         return [row["order_id"] for row in rows if self.order.tag in tags_of(row)]
 
     def _slices(self) -> tuple[Line, ...]:
-        size, quantity = _largest_slice(self.instrument), self.order.quantity
+        size, quantity = largest_slice(self.instrument), self.order.quantity
         if not (size and quantity > size and self.write.get("autoslice")):
             return ()
         whole, rest = divmod(quantity, size)
@@ -138,20 +137,17 @@ async def propose_order(account: Account, request: OrderRequest) -> PlaceOrder:
     return normalise_order(request, Validator(await account.catalog.lookup_when_ready()))
 
 
-def normalise_order(request: OrderRequest, validator: Validator) -> PlaceOrder:
+def normalise_order(
+    request: OrderRequest, validator: Validator, source: Source = "order"
+) -> PlaceOrder:
     """Resolve the instrument and fill in defaults. Raises InvalidInput; never rounds."""
     exchange, tradingsymbol = unprefixed(request.exchange, request.tradingsymbol)
-    instrument = validator.tradable(exchange, tradingsymbol, request.product)
+    instrument = validator.tradable(exchange, tradingsymbol)
     price, trigger = request.price or None, request.trigger_price or None  # 0 is Kite's "none"
-    is_cover = request.variety == "co"
-
-    check_prices(validator, request.transaction_type, request.order_type, price, trigger, is_cover)
-    validator.require(trigger or not is_cover, "trigger_price: a cover order needs its stop")
     validator.ticks("price", price, instrument)
     validator.ticks("trigger_price", trigger, instrument)
-    check_validity(validator, request.validity, request.validity_ttl)
-    _check_quantities(validator, request, instrument)
-    _check_variety(validator, request)
+    validator.lots("quantity", request.quantity, instrument)
+    validator.lots("iceberg_quantity", request.iceberg_quantity, instrument)
     protection = market_protection(validator, request.order_type, request.market_protection)
 
     fields = as_fields(
@@ -174,34 +170,8 @@ def normalise_order(request: OrderRequest, validator: Validator) -> PlaceOrder:
         autoslice=request.autoslice or None,
         tag=request.tag or new_tag(),
     )
+    check_order(validator, fields, instrument, source)
     return PlaceOrder(fields, instrument, validator.finish())
-
-
-def check_prices(
-    validator: Validator,
-    side: str,
-    order_type: str,
-    price: Decimal | None,
-    trigger: Decimal | None,
-    is_cover: bool,
-) -> None:
-    if order_type in LIMIT_TYPES:
-        validator.require(price, f"price: {order_type} needs one")
-    else:
-        validator.require(not price, f"price: {order_type} takes none; use LIMIT or SL to set one")
-    if order_type in STOP_TYPES:
-        validator.require(trigger, f"trigger_price: {order_type} needs one")
-    elif not is_cover:
-        validator.require(not trigger, f"trigger_price: {order_type} takes none; use SL or SL-M")
-    if order_type == "SL" and price and trigger:
-        bound, holds = ("above", trigger <= price) if side == "BUY" else ("below", trigger >= price)
-        validator.require(holds, f"trigger_price: on a {side} it can't be {bound} the price")
-
-
-def check_validity(validator: Validator, validity: str, minutes: int | None) -> None:
-    validator.require(
-        (validity == "TTL") == bool(minutes), "validity TTL and validity_ttl go together"
-    )
 
 
 def market_protection(
@@ -216,45 +186,3 @@ def market_protection(
         "market_protection: use -1 for automatic, or a percentage above 0 and up to 100",
     )
     return protection
-
-
-def _check_quantities(
-    validator: Validator, request: OrderRequest, instrument: Instrument | None
-) -> None:
-    validator.lots("quantity", request.quantity, instrument)
-    validator.lots("iceberg_quantity", request.iceberg_quantity, instrument)
-    validator.require(
-        (request.disclosed_quantity or 0) <= request.quantity,
-        "disclosed_quantity: can't be more than the quantity",
-    )
-    largest = _largest_slice(instrument)
-    is_split = request.autoslice or request.variety == "iceberg"
-    if largest and request.quantity > largest and not is_split:
-        validator.fault_if_catalog_current(
-            f"quantity {request.quantity} is above the exchange's freeze quantity: "
-            f"use at most {largest}, or set autoslice to true"
-        )
-
-
-def _check_variety(validator: Validator, request: OrderRequest) -> None:
-    belongs_to = {
-        "iceberg_legs": "iceberg",
-        "iceberg_quantity": "iceberg",
-        "auction_number": "auction",
-    }
-    for name, variety in belongs_to.items():
-        validator.require(
-            (request.variety == variety) == (getattr(request, name) is not None),
-            f"variety {variety} and {name} go together",
-        )
-    if request.variety == "co":
-        validator.require(request.product == "MIS", "product: a cover order is MIS")
-        validator.require(
-            request.order_type not in STOP_TYPES, "order_type: a cover order is MARKET or LIMIT"
-        )
-
-
-def _largest_slice(instrument: Instrument | None) -> int | None:
-    if not (instrument and instrument.freeze_quantity):
-        return None
-    return instrument.freeze_quantity - instrument.freeze_quantity % (instrument.lot_size or 1)
