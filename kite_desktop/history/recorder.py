@@ -5,22 +5,24 @@ import contextlib
 import logging
 from datetime import date, datetime, timedelta
 from pathlib import Path
+from typing import Literal
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.credentials import SESSIONS_END_AT
-from kite_desktop.base.clock import next_occurrence
+from kite_desktop.base.clock import IST, next_occurrence
 from kite_desktop.base.database import StorageError
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.market_hours import EQUITY_CLOSE, LAST_CLOSE
-from kite_desktop.broker.models.order import instrument_id
-from kite_desktop.broker.models.row import Row
-from kite_desktop.broker.timestamps import parse_timestamp
+from kite_desktop.broker.models.row import Listing, Row
+from kite_desktop.broker.models.trade import Trade
 from kite_desktop.catalog.lookup import InstrumentLookup
-from kite_desktop.history.fills import Extract, Fill, FillRecord, Owner
+from kite_desktop.history.fills import Extent, Extract, FillRecord, Owner, RecordedFill
+
+Completeness = Literal["full", "full_for_nse_and_bse", "partial", "none"]
 
 # A reply that arrives this long after a close was asked for after it.
-MARGIN = timedelta(minutes=1)
+_MARGIN = timedelta(minutes=1)
 
 _FILLS_GATHER_FOR = 5.0  # seconds, so that one reading serves a whole basket
 _FIRST_RETRY = timedelta(seconds=30)
@@ -34,6 +36,7 @@ class Recorder:
 
     def __init__(self, folder: Path) -> None:
         self._record = FillRecord(folder)
+        self.file = self._record.file
         self._saves, self._timers = Tasks(), Tasks()
         self._close_timers: dict[str, asyncio.Task[None]] = {}
         self._saved_at: dict[Owner, datetime] = {}
@@ -54,6 +57,11 @@ class Recorder:
         await self._saves.finish()
         return await self._record.extract(owner, first, last, most_fills)
 
+    async def extent(self, owner: Owner) -> Extent:
+        """With every reading made so far. Raises StorageError."""
+        await self._saves.finish()
+        return await self._record.extent(owner)
+
     async def close(self) -> None:
         await self._timers.cancel()
         await self._saves.finish()
@@ -61,21 +69,25 @@ class Recorder:
 
     def _keep(self, account: Account, rows: list[Row]) -> None:
         if login := account.session.latest:
-            listings = account.catalog.lookup()
-            fills = [_fill(row, listings) for row in rows]
             owner = Owner(account.name, login.user_id)
-            self._saves.start(self._save(owner, fills, account.clock.now()))
+            self._saves.start(self._save(account, owner, rows, account.clock.now()))
 
-    async def _save(self, owner: Owner, fills: list[Fill], read_at: datetime) -> None:
+    async def _save(
+        self, account: Account, owner: Owner, rows: list[Row], read_at: datetime
+    ) -> None:
+        trades = await asyncio.to_thread(Listing.of, Trade, rows)
+        lookup = account.catalog.lookup()
+        # With a fill that can't be read, the reading must not vouch for the day.
+        vouches_until = read_at if trades.is_complete else read_at.replace(hour=0, minute=0)
         try:
-            await self._record.add(owner, fills, read_at)
+            await self._record.add(owner, [_fill(it, lookup) for it in trades], vouches_until)
             self._saved_at[owner] = read_at
         except StorageError as error:
             log.warning("Today's fills were not recorded: %s", error)
 
     def _watch(self, account: Account) -> None:
-        if vigil := self._close_timers.pop(account.name, None):
-            vigil.cancel()
+        if timer := self._close_timers.pop(account.name, None):
+            timer.cancel()
         if login := account.session.login:
             owner = Owner(account.name, login.user_id)
             self._close_timers[account.name] = self._timers.start(
@@ -113,21 +125,32 @@ class Recorder:
 
 def _next_close(after: datetime) -> datetime:
     closes = (EQUITY_CLOSE, LAST_CLOSE)
-    return min(next_occurrence(close, after - MARGIN) for close in closes) + MARGIN
+    return min(next_occurrence(close, after - _MARGIN) for close in closes) + _MARGIN
 
 
-def _fill(row: Row, listings: InstrumentLookup) -> Fill:
-    stamps = (parse_timestamp(row.get(name)) for name in ("fill_timestamp", "exchange_timestamp"))
-    filled_at = next(filter(None, stamps), None)
-    return Fill(
-        day=(filled_at.date() if filled_at else listings.today).isoformat(),
+def _fill(trade: Trade, lookup: InstrumentLookup) -> RecordedFill:
+    filled_at = trade.fill_timestamp or trade.exchange_timestamp
+    return RecordedFill(
+        day=(filled_at.date() if filled_at else lookup.today).isoformat(),
         time=f"{filled_at:%H:%M:%S}" if filled_at else None,
-        id=instrument_id(row),
-        order_id=row["order_id"],
-        trade_id=row["trade_id"],
-        side=row["transaction_type"],
-        product=row["product"],
-        quantity=row["quantity"],
-        price=row.get("average_price") or None,
-        multiplier=listings.multiplier(row["exchange"], row["tradingsymbol"]),
+        id=trade.instrument_id,
+        order_id=trade.order_id,
+        trade_id=trade.trade_id,
+        side=trade.transaction_type,
+        product=trade.product,
+        quantity=trade.quantity,
+        price=trade.average_price,
+        multiplier=lookup.multiplier(trade.exchange, trade.tradingsymbol),
+        isin=lookup.isin(trade.exchange, trade.tradingsymbol),
     )
+
+
+def completeness(day: date, read_at: datetime | None) -> Completeness:
+    """How much of a day's trading the reading made at that time can have seen."""
+    if not read_at:
+        return "none"
+    if read_at >= datetime.combine(day, LAST_CLOSE, IST) + _MARGIN:
+        return "full"
+    if read_at >= datetime.combine(day, EQUITY_CLOSE, IST) + _MARGIN:
+        return "full_for_nse_and_bse"
+    return "partial"

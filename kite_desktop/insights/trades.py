@@ -1,23 +1,23 @@
 """Past fills from the local record, with the days that it can speak for."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
+from decimal import Decimal
 from itertools import groupby
+from typing import get_args
 
 from kite_desktop.accounts.account import Account
-from kite_desktop.base.clock import IST
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import counted
-from kite_desktop.broker.market_hours import EQUITY_CLOSE, LAST_CLOSE
 from kite_desktop.broker.models.row import Row
-from kite_desktop.finance.rupees import rounded, total
-from kite_desktop.history.fills import Owner
-from kite_desktop.history.recorder import MARGIN, Recorder
+from kite_desktop.finance.rupees import rounded
+from kite_desktop.history.fills import Owner, RecordedFill, SideTotal
+from kite_desktop.history.recorder import Completeness, Recorder, completeness
 from kite_desktop.insights.report import Report
 
 _USUAL_SPAN = timedelta(days=30)
 _LONGEST_SPAN = timedelta(days=3660)
 _USUAL_FILLS = 15
-_LEVELS = ("full", "full_for_nse_and_bse", "partial", "none")
+_LEVELS = get_args(Completeness)
 _METHOD = (
     "Kite forgets fills each night, so these are the ones that Kite Desktop saw. Coverage: full "
     "was read after every market closed; full_for_nse_and_bse may lack evening commodity and "
@@ -40,7 +40,7 @@ async def trades(
     extract = await recorder.extract(owner, first, last, top or _USUAL_FILLS)
 
     days = [first + timedelta(days=n) for n in range((last - first).days + 1)]
-    levels = {day: _level(day, extract.readings.get(day)) for day in days}
+    levels = {day: completeness(day, extract.readings.get(day)) for day in days}
     spans: dict[str, list[str]] = {level: [] for level in _LEVELS}
     for level, run in groupby(reversed(days), levels.__getitem__):
         end, *earlier = run
@@ -49,27 +49,28 @@ async def trades(
         lacking = f"{gaps} of {counted(len(days), 'day')}"
         answer.missing["days"] = f"The record lacks some or all of {lacking}. {_ELSEWHERE}"
 
-    sums = sorted(extract.sums, key=lambda row: -(row["value"] or 0))
-    count = sum(row["fills"] for row in sums)
-    for row in sums:
-        row |= {"price": rounded(row["price"], 4), "value": rounded(row["value"])}
-    if unvalued := sum(row["value"] is None for row in sums):
+    totals = sorted(extract.totals, key=lambda it: -(it.value or 0))
+    count = sum(it.fills for it in totals)
+    is_recorded = any(level != "none" for level in levels.values())
+    if unvalued := sum(it.value is None for it in totals):
         answer.missing["values"] = f"No price or contract multiplier for {unvalued} of the sums."
 
     def value(side: str) -> float | None:
-        values = (row["value"] for row in sums if row["side"] == side)
-        return total(*values) if extract.readings else None
+        values = [it.value for it in totals if it.side == side]
+        is_known = is_recorded and None not in values
+        return rounded(sum(filter(None, values), Decimal(0))) if is_known else None
 
+    latest = list(map(_fill_row, extract.latest))
     body = {
         "from_date": first.isoformat(),
         "to_date": last.isoformat(),
-        "record_starts": extract.first_day,
+        "record_starts": min(extract.readings).isoformat() if extract.readings else None,
         "coverage": {it: answer.listed(f"coverage.{it}", spans[it], 12) for it in _LEVELS},
-        "fill_count": count if extract.readings else None,
+        "fill_count": count if is_recorded else None,
         "bought_value": value("BUY"),
         "sold_value": value("SELL"),
-        "by_instrument": answer.listed("by_instrument", sums, 15),
-        "latest_fills": answer.listed("latest_fills", extract.latest, _USUAL_FILLS, out_of=count),
+        "by_instrument": answer.listed("by_instrument", list(map(_total_row, totals)), 15),
+        "latest_fills": answer.listed("latest_fills", latest, _USUAL_FILLS, out_of=count),
     }
     return answer.finish(body, _METHOD, for_more="Set top, or narrow the dates, for more.")
 
@@ -86,10 +87,10 @@ def _span(first: date | None, last: date | None, today: date) -> tuple[date, dat
     return first, last
 
 
-def _level(day: date, read_at: datetime | None) -> str:
-    if not read_at:
-        return "none"
-    for level, close in (("full", LAST_CLOSE), ("full_for_nse_and_bse", EQUITY_CLOSE)):
-        if read_at >= datetime.combine(day, close, IST) + MARGIN:
-            return level
-    return "partial"
+def _total_row(side: SideTotal) -> Row:
+    return side._asdict() | {"price": rounded(side.price, 4), "value": rounded(side.value)}
+
+
+def _fill_row(fill: RecordedFill) -> Row:
+    shown = ("day", "time", "id", "side", "product", "quantity", "price", "order_id")
+    return {name: getattr(fill, name) for name in shown} | {"price": rounded(fill.price, 4)}

@@ -1,7 +1,12 @@
-from datetime import timedelta
+import contextlib
+import sqlite3
+from datetime import date, timedelta
+from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
+from kite_desktop.history.fills import FillRecord, Owner
 from tests.support.assistant import RESTING_BUY
 from tests.support.insights import answer_with, ask, break_down, from_kite, idle, trade
 from tests.support.waiting import eventually
@@ -182,3 +187,34 @@ async def test_a_damaged_record_is_named_and_kept_and_spares_the_other_tools(rig
 async def test_an_impossible_range_is_refused(rig, assistant, dates):
     assert (await assistant.error("insights", mode="trades", **dates)).startswith("Invalid argu")
     assert not rig.wire.requests
+
+
+async def test_a_fill_that_cannot_be_read_spoils_only_itself_and_the_days_claim(rig):
+    trade(rig, "NSE:INFY", "BUY", 1)
+    (fill,) = await from_kite(rig, "/trades")
+    answer_with(rig, "/trades", [fill, fill | {"trade_id": "2", "quantity": None}])
+    rig.clock.advance(6 * HOUR)
+
+    answer = await ask(await rig.connect(), "trades", **TUESDAY)
+
+    assert (answer["fill_count"], answer["coverage"]["partial"]) == (1, ["2027-01-05"])
+
+
+async def test_format_1s_floats_become_the_amounts_that_they_were_made_from(tmp_path):
+    prices = [700.6, 0.05, 83.1225, 123456.78, None]
+    dump = Path(__file__).parents[1] / "stored" / "format_1" / "fills.sql"
+    with contextlib.closing(sqlite3.connect(tmp_path / "fills.sqlite3")) as old, old:
+        old.executescript(dump.read_text(encoding="utf-8"))
+        old.executemany(
+            "INSERT INTO fills VALUES ('p', 'U', '2027-01-04', NULL, 'NSE:X', '1', ?, 'BUY', 'CNC',"
+            " 3, ?, 1)",
+            enumerate(prices),
+        )
+
+    record = FillRecord(tmp_path)
+    extract = await record.extract(Owner("p", "U"), date.min, date.max, 10)
+    await record.close()
+
+    assert [it.price for it in reversed(extract.latest)] == [
+        price and Decimal(str(price)) for price in prices
+    ]

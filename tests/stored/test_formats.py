@@ -14,12 +14,14 @@ FORMATS = sorted(Path(__file__).parent.glob("format_*"))
 
 
 def restore(stored, rig):
-    shutil.copy(stored / "settings.json", rig.home)
-    for dump in stored.glob("*.sql"):
+    """A folder holds only what changed in its format. The rest comes from those before it."""
+    files = {it.name: it for folder in FORMATS if folder <= stored for it in folder.iterdir()}
+    shutil.copy(files["settings.json"], rig.home)
+    for dump in (it for it in files.values() if it.suffix == ".sql"):
         (file := rig.home / f"{dump.stem}.sqlite3").unlink(missing_ok=True)
         with contextlib.closing(sqlite3.connect(file)) as database:
             database.executescript(dump.read_text(encoding="utf-8"))
-    entries = (stored / "keyring.json").read_text(encoding="utf-8")
+    entries = files["keyring.json"].read_text(encoding="utf-8")
     entries = entries.replace("made-up-access-token", rig.kite.issue_token())
     for address, entry in json.loads(entries).items():
         service, user = address.replace("FOLDER", str(rig.home)).split(" | ")
@@ -52,4 +54,4 @@ async def test_it_opens_whole(make_rig, stored):
     await repeat.decline()
 
     trades = await trader.call("insights trades", from_date="2027-01-05", to_date="2027-01-05")
-    assert trades["fill_count"] == 1
+    assert (trades["fill_count"], trades["bought_value"]) == (1, 15_000)
