@@ -54,7 +54,7 @@ class MemoryKeyring:
 def system_keyring() -> Keyring | None:
     """This OS's own keyring. `keyring`'s discovery is skipped: a config file can redirect it."""
     if sys.platform == "win32":
-        from keyring.backends.Windows import WinVaultKeyring as Backend
+        from kite_desktop.accounts.windows_keyring import WindowsKeyring as Backend
     elif sys.platform == "darwin":
         from keyring.backends.macOS import Keyring as Backend
     else:
