@@ -79,6 +79,7 @@ class CallbackServer:
         clock: Clock,
         on_callback: Callable[[Mapping[str, str]], Awaitable[Page]],
     ) -> None:
+        self.has_handed_over = False  # whether a browser may be on its way back from an order page
         self._settings = settings
         self._clock = clock
         self._on_callback = on_callback
@@ -108,6 +109,7 @@ class CallbackServer:
     def publish_once(self, page: Page) -> str:
         """An unguessable address that shows `page` a single time. Raises PortTaken."""
         self.listen()
+        self.has_handed_over = True
         token = secrets.token_urlsafe(24)
         self._single_use[token] = (page, self._clock.now() + _SINGLE_USE_LIFETIME)
         return f"{self._origin}/once/{token}"

@@ -20,13 +20,17 @@ from kite_desktop.base.tasks import Tasks
 
 _LINK_LIFETIME = timedelta(minutes=15)
 
+_ORDER_WILL_BE_FOUND = (
+    "If you placed an order on Kite's page, Kite Desktop will find it in the order book and tell "
+    "you. Don't place it again."
+)
 _BACK_FROM_ORDER_PAGE = Page(
-    "neutral",
-    "Back from Kite",
-    (
-        "If you placed an order there, Kite Desktop will find it in the order book and tell you.",
-        "You can close this tab.",
-    ),
+    "neutral", "Back from Kite", (_ORDER_WILL_BE_FOUND, "You can close this tab.")
+)
+_UNEXPECTED_RETURN = Page(
+    "bad",
+    "Kite Desktop did not begin this login",
+    (_ORDER_WILL_BE_FOUND, "If you are logged out, choose Log in from the Kite Desktop tray icon."),
 )
 _UNKNOWN_LINK = Page(
     "bad",
@@ -90,8 +94,10 @@ class Logins:
 
     async def _on_callback(self, query: Mapping[str, str]) -> Page:
         if "state" not in query:
-            # Kite's order page returns here too, with a request token that nobody asked for.
-            return _UNKNOWN_LINK if query.get("action") == "login" else _BACK_FROM_ORDER_PAGE
+            # Kite's order page returns here too, even as `action=login`, with a request token that
+            # nobody asked for. So only our own record can tell the two apart.
+            is_expected = self.callback_server.has_handed_over or query.get("action") != "login"
+            return _BACK_FROM_ORDER_PAGE if is_expected else _UNEXPECTED_RETURN
         link = self._links.get(query["state"])
         if not link or self._clock.now() >= link.expires_at:
             return _UNKNOWN_LINK

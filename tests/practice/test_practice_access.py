@@ -96,7 +96,7 @@ def test_without_a_static_ip_only_the_order_page_places_orders(server, http, sdk
     page = open_basket(http, ORDER | {"tag": "handed"})
     assert "NSE:M&amp;M" in page.text
     assert sdk.orders() == []
-    assert "/callback?action=basket&status=success" in submit(http, page).headers["location"]
+    assert "/callback?action=login&status=success" in submit(http, page).headers["location"]
     assert submit(http, page).status_code == 404
     assert [(order["tag"], order["status"]) for order in sdk.orders()] == [("handed", "COMPLETE")]
     assert "COMPLETE" in http.get("/web/orders").text

@@ -37,7 +37,7 @@ class Website:
 
     def _log_in(self, call: Call) -> Response:
         _check_key(call.query.get("api_key"))
-        return self._back_to_app(call, "login", call.query.get("redirect_params", ""))
+        return self._back_to_app(call, call.query.get("redirect_params", ""))
 
     def _basket_page(self, call: Call) -> Response:
         _check_key(call.form.get("api_key"))
@@ -68,14 +68,15 @@ class Website:
         ]
         call.kite.commit()
         if not any(reasons):
-            return self._back_to_app(call, "basket", echoed)
+            return self._back_to_app(call, echoed)
         outcomes = zip(map(_order_cells, tickets), reasons, strict=True)
         rows = [(*cells, reason or "Placed") for cells, reason in outcomes]
         return page("Not every order was placed", table((*_ORDER_HEADINGS, "Outcome"), rows))
 
-    def _back_to_app(self, call: Call, action: str, echoed: str) -> Response:
+    def _back_to_app(self, call: Call, echoed: str) -> Response:
+        """Like Kite's, the return from the order page looks just like a login's."""
         token = call.kite.sessions.request_token()
-        outcome = {"action": action, "status": "success", "request_token": token}
+        outcome = {"action": "login", "status": "success", "request_token": token}
         query = urlencode([*outcome.items(), *parse_qsl(echoed)])
         url = self._redirect_url()
         return RedirectResponse(f"{url}{'&' if '?' in url else '?'}{query}", 303)

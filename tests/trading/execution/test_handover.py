@@ -96,7 +96,9 @@ async def test_an_order_goes_through_kites_page_and_is_then_found(trader, browse
     back = await press_button(browser, await press_button(browser, ours))
 
     assert (back.status_code, back.url.path) == (200, "/callback")
+    assert back.url.params["action"] == "login"
     assert "Back from Kite" in back.text
+    assert "Nothing has changed" not in back.text
     assert trader.rig.account.session.login is login
     await trader.in_time(lambda: trader.person.notices)
     assert [notice.title for notice in trader.person.notices] == ["Found at Kite"]
