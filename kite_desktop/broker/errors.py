@@ -1,6 +1,7 @@
 """How a request to Kite can fail. For a write, the class says whether it may have gone through."""
 
 import re
+from dataclasses import dataclass
 
 from kite_desktop.base import advice
 from kite_desktop.base.advice import Advice
@@ -10,6 +11,7 @@ from kite_desktop.base.text import plain
 
 # Kite's gateway gives these when it lost touch with the order system, whatever the status.
 _GATEWAY_ERRORS = ("NetworkException", "DataException")
+_PAID_PATHS = ("/quote", "/instruments/historical")
 
 
 class KiteError(UserError):
@@ -35,7 +37,7 @@ class NotConnected(KiteError):
 
 
 class Refused(KiteError):
-    """Kite answered with a 4xx in its own format, so it did nothing."""
+    """Kite said no in its own format, so it did nothing."""
 
 
 class TokenRefused(Refused):
@@ -43,7 +45,7 @@ class TokenRefused(Refused):
 
 
 class RateLimited(Refused):
-    pass
+    """Too many requests. The same one may pass later."""
 
 
 class AddressRefused(Refused):
@@ -51,47 +53,103 @@ class AddressRefused(Refused):
 
 
 class NotInPlan(Refused):
-    pass
+    """Quotes or candles were asked for on the free plan."""
 
 
 class NeedsAuthorisation(Refused):
     """The depository has not been authorised to release the shares being sold."""
 
 
+@dataclass(frozen=True)
+class _Meaning:
+    """One reason for a refusal, known by its words, type or status, since Kite varies each."""
+
+    next_step: Advice | str
+    words: str = ""  # a pattern, in any case
+    error_type: str | None = None
+    status: int | None = None
+    kind: type[Refused] = Refused
+
+    def is_worded_by(self, reason: str) -> bool:
+        return bool(self.words and re.search(self.words, reason, re.IGNORECASE))
+
+
+_TOO_MANY_MODIFICATIONS = _Meaning(
+    "Kite allows 25 changes to one order. Cancel it and place a new one.",
+    r"modifications? (limit |count )?(\w+ ){0,2}(exceeded|reached)"
+    r"|(max\w*|too many) (\w+ ){0,3}modifications",
+)
+
+# The first that fits is taken.
+_MEANINGS = (
+    _TOO_MANY_MODIFICATIONS,
+    _Meaning(
+        "Kite allows 400 order requests a minute and 5,000 a day. Wait a minute first.",
+        "order requests exceeded",
+        kind=RateLimited,
+    ),
+    _Meaning("Wait a few seconds first.", "too many requests", status=429, kind=RateLimited),
+    _Meaning(
+        advice.AUTHORISE_SALE, "authori[sz]ation at depository", status=428, kind=NeedsAuthorisation
+    ),
+    _Meaning(
+        Advice.joined(
+            "The login is fine. Kite takes API orders only from a whitelisted static IP.",
+            advice.WHITELIST_ADDRESS,
+        ),
+        r"\bIPs?\b",
+        kind=AddressRefused,
+    ),
+    _Meaning("", error_type="TokenException", kind=TokenRefused),
+    _Meaning(
+        "Check the quantity against the holdings, and against orders already selling them.",
+        r"\b(insufficient|not enough|no) (\w+ )?holding",
+        "HoldingException",
+    ),
+    _Meaning(
+        advice.ADD_FUNDS,
+        r"(insufficient|not enough|short of) (\w+ )?(fund|margin|balance|cash)"
+        r"|(margin|funds?) (exceeds|shortfall|shortage)|required margin",
+        "MarginException",
+    ),
+    _Meaning(advice.USE_AMO, "converted to .*AMO|markets? (are|is) closed"),
+    _Meaning("Choose a price within the day's circuit limits.", "circuit limit"),
+    _Meaning("Wait a moment, then check the order before trying again.", "being processed"),
+    _Meaning(
+        Advice.joined("Kite keeps only today's orders.", advice.SEE_EARLIER_FILLS),
+        "find that `order_id`",
+    ),
+    _Meaning(
+        "The login is fine, but this account or Kite app is not allowed that. Check in Kite that "
+        "the segment is active, and at developers.kite.trade that the app is.",
+        error_type="PermissionException",
+    ),
+)
+_NOT_IN_PLAN = _Meaning(
+    "The login is fine. Quotes and candles need Kite's paid Connect plan; the free Personal plan "
+    "covers orders, holdings, positions and funds.",
+    kind=NotInPlan,
+)
+_ANY_OTHER = _Meaning(advice.CORRECT_REQUEST)
+
+
 def is_refusal(status: int, error_type: str, reason: str) -> bool:
-    """Whether an error in Kite's own format says that it did nothing."""
+    """Whether an error in Kite's own format says that it did nothing. When in doubt, it doesn't."""
     if re.search(r"timed? ?out|check the order ?book and confirm", reason, re.IGNORECASE):
         return False
+    if _TOO_MANY_MODIFICATIONS.is_worded_by(reason):  # it comes as a NetworkException
+        return True
     return status == 429 or (400 <= status < 500 and error_type not in _GATEWAY_ERRORS)
 
 
-def refusal(status: int, error_type: str, reason: str) -> Refused:
-    """The error for one of Kite's 4xx replies, with the next step."""
-    if status == 429:
-        return RateLimited(error_type, reason, "Wait a few seconds first.")
-    if status == 428:
-        return NeedsAuthorisation(error_type, reason, advice.AUTHORISE_SALE)
-    if re.search(r"\bIPs?\b", reason):  # its status and type vary
-        rule = "The login is fine. Kite takes API orders only from a whitelisted static IP."
-        return AddressRefused(error_type, reason, rule, advice.WHITELIST_ADDRESS)
-    if error_type == "TokenException":
-        return TokenRefused(error_type, reason)
-    if error_type == "PermissionException":
-        next_step = (
-            "The login is fine. Quotes and candles need Kite's paid Connect plan; the free "
-            "Personal plan covers orders, holdings, positions and funds."
-        )
-        return NotInPlan(error_type, reason, next_step)
-    return Refused(error_type, reason, _next_step(error_type, reason))
-
-
-def _next_step(error_type: str, reason: str) -> Advice | str:
-    if re.search("converted to .*AMO|Markets are closed", reason):
-        return advice.USE_AMO
-    if error_type == "MarginException":
-        return advice.ADD_FUNDS
-    if error_type == "HoldingException":
-        return "Check the quantity against the holdings."
-    if "find that `order_id`" in reason:
-        return Advice.joined("Kite keeps only today's orders.", advice.SEE_EARLIER_FILLS)
-    return advice.CORRECT_REQUEST
+def refusal(path: str, status: int, error_type: str, reason: str) -> Refused:
+    """The error for Kite's refusal of a request to `path`, with the next step."""
+    fitting = (
+        it
+        for it in _MEANINGS
+        if it.is_worded_by(reason) or it.error_type == error_type or it.status == status
+    )
+    meaning = next(fitting, _ANY_OTHER)
+    if meaning.error_type == "PermissionException" and any(it in path for it in _PAID_PATHS):
+        meaning = _NOT_IN_PLAN
+    return meaning.kind(error_type, reason, meaning.next_step)

@@ -3,8 +3,9 @@
 import asyncio
 import functools
 import ssl
-from collections.abc import Mapping, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -20,12 +21,15 @@ from kite_desktop.broker.route import Route
 
 Query = Sequence[tuple[str, str]]
 
-_TIMEOUT = 7.0
+# A busy Kite can take 8 s, and a write that is given up on has an unknown outcome.
+_TIMEOUT = 10.0
 # Shorter, so that a connection never made is told apart from an answer that never came.
 _CONNECT_TIMEOUT = 5.0
 # Long enough to read a dialog, so that its order needs no new TLS handshake. Well short of the
 # minute after which servers often hang up, since a write that meets that has an unknown outcome.
 _IDLE_CONNECTION_LIFE = 30.0
+# That life is timed by a clock that stops while the machine sleeps, as the wall clock doesn't.
+_SHORTEST_SLEEP = 2.0
 
 _NEVER_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.PoolTimeout)
 
@@ -39,6 +43,16 @@ _HEADERS = {
 _parse_url = functools.lru_cache(maxsize=64)(httpx.URL)
 
 
+@dataclass(eq=False)
+class _Pool:
+    """Connections by one route, all made since the machine last slept."""
+
+    connections: httpx.AsyncHTTPTransport
+    route: Route
+    time_asleep: float
+    requests_in_flight: int = 0
+
+
 class Transport:
     """Uses httpx beneath its client, which would keep cookies and log a logout's token."""
 
@@ -47,7 +61,7 @@ class Transport:
         self.route = Route()
         self.last_dated_reply: tuple[str, datetime] | None = None  # its Date header, and our time
         self._clock = clock
-        self._pools: dict[Route, httpx.AsyncHTTPTransport] = {}
+        self._pools: list[_Pool] = []  # the last is current
 
     def prepare(
         self,
@@ -73,12 +87,12 @@ class Transport:
         self, request: httpx.Request, turn: Turn | None = None, *, reveals_secrets: bool = False
     ) -> Any:
         """The reply's `data`. Raises a KiteError."""
-        pool = await self._pool()
         if turn:
             request.extensions["trace"] = functools.partial(_use_on_sending, turn)
         # httpx's errors can quote the URL, which holds the token on logout, so none is chained.
         try:
             async with (
+                self._connections() as pool,
                 self._clock.timeout(_TIMEOUT),
                 aclosing(await pool.handle_async_request(request)) as response,
             ):
@@ -93,17 +107,45 @@ class Transport:
         if dated := response.headers.get("Date"):
             self.last_dated_reply = (dated, self._clock.now())
         body = response.content.decode(errors="replace")
-        return _unwrap(response.status_code, body if reveals_secrets else mask_known(body))
+        body = body if reveals_secrets else mask_known(body)
+        return _unwrap(request.url.path, response.status_code, body)
 
     async def close(self) -> None:
-        for pool in self._pools.values():
-            await pool.aclose()
+        for pool in self._pools:
+            await pool.connections.aclose()
 
-    async def _pool(self) -> httpx.AsyncHTTPTransport:
-        # A changed route gets new connections. An old one may still be carrying an order.
-        if (route := self.route) not in self._pools:
-            self._pools.setdefault(route, await asyncio.to_thread(_connect, self.root, route))
-        return self._pools[route]
+    @asynccontextmanager
+    async def _connections(self) -> AsyncIterator[httpx.AsyncHTTPTransport]:
+        """New ones after a change of route, or a sleep, in which the old die without a sign."""
+        while not self._has_current_pool():
+            route = self.route
+            connections = await asyncio.to_thread(_connect, self.root, route)
+            if not self._has_current_pool():  # another request may have been first
+                self._pools.append(_Pool(connections, route, self._time_asleep()))
+            await self._close_old_pools()
+        pool = self._pools[-1]
+        pool.requests_in_flight += 1
+        try:
+            yield pool.connections
+        finally:
+            pool.requests_in_flight -= 1
+
+    def _has_current_pool(self) -> bool:
+        return any(
+            it.route == self.route and abs(self._time_asleep() - it.time_asleep) < _SHORTEST_SLEEP
+            for it in self._pools[-1:]
+        )
+
+    async def _close_old_pools(self) -> None:
+        """One that is busy may be carrying an order, and is left for the next time."""
+        idle = [it for it in self._pools[:-1] if not it.requests_in_flight]
+        self._pools = [it for it in self._pools if it not in idle]
+        for pool in idle:
+            await pool.connections.aclose()
+
+    def _time_asleep(self) -> float:
+        """Counted from no particular moment: only a change in it means anything."""
+        return self._clock.now().timestamp() - self._clock.monotonic()
 
 
 async def _use_on_sending(turn: Turn, event: str, _details: object) -> None:
@@ -132,22 +174,22 @@ def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context(trust_env=False)
 
 
-def _unwrap(status: int, body: str) -> Any:
+def _unwrap(path: str, status: int, body: str) -> Any:
     try:
         envelope = orjson.loads(body)
     except ValueError:
         envelope = None
     if isinstance(envelope, dict):
         if envelope.get("status") == "error" or envelope.get("error_type"):
-            raise _error(status, envelope)
+            raise _error(path, status, envelope)
         if 200 <= status < 300 and ("data" in envelope or envelope.get("status") == "success"):
             return envelope.get("data")
     raise Uncertain("DataException", f"Kite sent an unreadable reply (HTTP {status})")
 
 
-def _error(status: int, envelope: Mapping[str, Any]) -> KiteError:
+def _error(path: str, status: int, envelope: Mapping[str, Any]) -> KiteError:
     error_type = str(envelope.get("error_type") or "GeneralException")
     reason = str(envelope.get("message") or f"HTTP {status}")
     if is_refusal(status, error_type, reason):
-        return refusal(status, error_type, reason)
+        return refusal(path, status, error_type, reason)
     return Uncertain(error_type, reason)

@@ -38,9 +38,7 @@ class Kite:
         self.account = saved or _new_account(options, now.date())
         self.market = Market(self._catalog(), now, options.moving_prices)
         self.sessions = Sessions(self.account, self.market)
-        self.desk = OrderDesk(
-            self.account, self.market, lambda: self.options.demat_consent == "consent"
-        )
+        self.desk = OrderDesk(self.account, self.market, lambda: self.options)
         self.gtt_desk = Gtts(self.account, self.market, self.desk)
         self.alert_desk = Alerts(self.account, self.market, self.desk)
         self.depository = Depository(self.account, self.market)

@@ -16,6 +16,8 @@ class Options:
     """Without one, Kite refuses to place, modify or cancel orders."""
     demat_consent: str = "physical"
     """With "consent", selling a holding needs the depository's authorisation first."""
+    inactive_exchanges: tuple[str, ...] = ()
+    """Orders on these are refused, as for a segment that the account has not activated."""
     holdings: int | None = None
     """Open the account with exactly this many holdings."""
     instruments: int | None = None

@@ -22,6 +22,10 @@ class Refusal(Exception):
         return {"message": self.message, "data": None, "error_type": self.error_type}
 
 
+class ShortOfFunds(Refusal):
+    """An order that the account can't pay for, which Kite calls a plain InputException."""
+
+
 def not_found(message: str) -> Refusal:
     return Refusal(message, "GeneralException", 404)
 

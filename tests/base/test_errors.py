@@ -27,12 +27,24 @@ FOR_AN_ASSISTANT = re.compile(
         (no_display(), "Start it from your desktop. Nothing was sent."),
         (OUTCOME_UNKNOWN, "Do not resend it. Check Kite's order book first."),
         (LoginRequired("it has ended"), "tray icon, or run `kite login`."),
-        (refusal(400, "MarginException", "Insufficient funds"), "quantity, or add funds."),
-        (refusal(400, "InputException", "Markets are closed"), "after-market order (AMO)."),
-        (refusal(400, "InputException", "Invalid `price`"), "Invalid `price`."),
-        (refusal(400, "GeneralException", "Couldn't find that `order_id`"), "today's orders."),
-        (refusal(428, "InputException", "Needs authorisation"), "then order again."),
-        (refusal(403, "PermissionException", "IP (1) is not allowed"), "on Kite's own page."),
+        (
+            refusal("/orders", 400, "MarginException", "Insufficient funds"),
+            "quantity, or add funds.",
+        ),
+        (
+            refusal("/orders", 400, "InputException", "Markets are closed"),
+            "after-market order (AMO).",
+        ),
+        (refusal("/orders", 400, "InputException", "Invalid `price`"), "Invalid `price`."),
+        (
+            refusal("/orders", 400, "GeneralException", "Couldn't find that `order_id`"),
+            "today's orders.",
+        ),
+        (refusal("/orders", 428, "InputException", "Needs authorisation"), "then order again."),
+        (
+            refusal("/orders", 403, "PermissionException", "IP (1) is not allowed"),
+            "on Kite's own page.",
+        ),
     ],
 )
 def test_an_error_speaks_to_the_person(error, ending):
@@ -47,7 +59,7 @@ def test_no_advice_for_a_person_speaks_to_an_assistant(name):
 
 
 def test_an_error_is_data_that_the_journal_keeps_whole():
-    error = refusal(400, "MarginException", "Insufficient funds")
+    error = refusal("/orders", 400, "MarginException", "Insufficient funds")
     again = Problem.model_validate_json(Problem.of(error).model_dump_json()).as_error()
 
     assert (again.code, again.reason) == ("MarginException", "Insufficient funds.")

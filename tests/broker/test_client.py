@@ -19,6 +19,8 @@ pytestmark = pytest.mark.usefixtures("hurried")
 ORDER = Write("POST", "/orders/regular", (("tradingsymbol", "INFY"),))
 PASSING_FAULTS = ["drop", "cut_short", "bad_gateway", "throttle", "error_in_200"]
 TIMED_OUT = "Order request timed out. Please check the order book and confirm before placing again."
+MODIFICATIONS = "Maximum allowed order modifications exceeded"
+ORDER_REQUESTS = "Maximum allowed order requests exceeded."
 NO_ADDRESS = "No IPs configured for this app. Add allowed IPs on the Kite developer console."
 WRONG_ADDRESS = "IP (192.0.2.1) is not allowed to place orders for this app."
 
@@ -51,7 +53,22 @@ async def test_a_read_is_tried_three_times_and_a_write_once(kite, wire, fault):
         (400, "InputException", "Invalid `price`.", errors.Refused, "Correct the request"),
         (400, "MarginException", "Insufficient funds.", errors.Refused, "add funds"),
         (400, "InputException", "Markets are closed right now.", errors.Refused, "'amo'"),
-        (403, "PermissionException", "Insufficient permission", errors.NotInPlan, "Connect plan"),
+        (
+            403,
+            "PermissionException",
+            "Insufficient permission",
+            errors.Refused,
+            "segment is active",
+        ),
+        (400, "InputException", "Insufficient funds. Required...", errors.Refused, "add funds"),
+        (400, "OrderException", "RMS:Margin Exceeds,Required:9", errors.Refused, "add funds"),
+        (400, "InputException", "Insufficient stock holding.", errors.Refused, "the holdings"),
+        (400, "NetworkException", MODIFICATIONS, errors.Refused, "Cancel it and place"),
+        (429, "NetworkException", MODIFICATIONS, errors.Refused, "Cancel it and place"),
+        (503, "NetworkException", "Modification limit reached", errors.Refused, "Cancel it and"),
+        (504, "NetworkException", "Order modification failed", errors.Uncertain, "failed"),
+        (500, "OrderException", "Insufficient funds.", errors.Uncertain, "Insufficient"),
+        (429, "NetworkException", ORDER_REQUESTS, errors.RateLimited, "5,000 a day"),
         (403, "PermissionException", NO_ADDRESS, errors.AddressRefused, "static IP"),
         (403, "InputException", WRONG_ADDRESS, errors.AddressRefused, "192.0.2.1"),
         (428, "InputException", "10 quantity needs...", errors.NeedsAuthorisation, "depository"),
@@ -155,3 +172,67 @@ async def test_a_write_prepared_under_one_login_never_leaves_after_it(
     with pytest.raises(LoginRequired):
         await dispatch.send_once(await kite.rate_limiter.turn(Lane.ORDERS))
     assert not wire.writes
+
+
+@pytest.mark.parametrize(
+    ("path", "blames_plan"),
+    [("/quote/ltp", True), ("/instruments/historical/1/day", True), ("/mf/holdings", False)],
+)
+async def test_the_plan_is_blamed_only_for_quotes_and_candles(kite, wire, path, blames_plan):
+    wire.refuse(status=403, error_type="PermissionException", message="Insufficient permission")
+    with pytest.raises(errors.Refused) as raised:
+        await kite.read(path)
+    assert isinstance(raised.value, errors.NotInPlan) == blames_plan
+    assert ("Connect plan" in str(raised.value)) == blames_plan
+
+
+@pytest.mark.parametrize("is_write", [False, True])
+async def test_an_answer_that_takes_eight_seconds_is_heard(kite, wire, clock, is_write):
+    slow = wire.hang()
+    turn = await kite.rate_limiter.turn(Lane.ORDERS)
+    change = Dispatch(kite, Write("PUT", "/orders/regular/1", ()))
+    call = asyncio.ensure_future(change.send_once(turn) if is_write else kite.order_history("1"))
+    await eventually(lambda: slow.hits)
+
+    clock.advance(8)
+    await asyncio.sleep(0)
+    slow.release()
+
+    with pytest.raises(errors.Refused, match="find that `order_id`"):
+        await call
+    assert len(wire.requests) == 1
+
+
+async def test_a_read_that_is_never_answered_fails_within_fifteen_seconds(kite, wire, clock):
+    silence = wire.hang(times=None)
+    call = asyncio.ensure_future(kite.profile())
+    await eventually(lambda: silence.hits)
+    clock.advance(10)
+    await eventually(lambda: len(silence.hits) == 2)
+    clock.advance(4)
+
+    done, _ = await asyncio.wait([call], timeout=1)
+    assert isinstance(done.pop().exception(), errors.Uncertain)
+
+
+async def test_a_connection_is_reused_but_not_across_a_sleep(kite, wire, clock):
+    await kite.profile()
+    await kite.profile()
+    clock.shift_wall_clock(20)
+    await kite.profile()
+    await kite.profile()
+
+    first, second, third, fourth = (seen.client_port for seen in wire.requests)
+    assert first == second != third == fourth
+
+
+async def test_a_request_in_flight_across_a_sleep_is_still_heard(kite, wire, clock):
+    slow = wire.hang()
+    call = asyncio.ensure_future(kite.profile())
+    await eventually(lambda: slow.hits)
+    clock.shift_wall_clock(20)
+    await kite.margins()
+    slow.release()
+
+    assert await call
+    assert len(wire.sent("GET", "/user/profile")) == 1

@@ -71,7 +71,7 @@ def test_an_order_can_be_modified_25_times(sdk, place):
     order = place()
     for step in range(25):
         sdk.modify_order("regular", order, price=1401 + step)
-    with pytest.raises(exceptions.InputException, match="modifications exceeded"):
+    with pytest.raises(exceptions.NetworkException, match="modifications exceeded"):
         sdk.modify_order("regular", order, price=1400)
 
 
@@ -218,7 +218,7 @@ def test_shares_and_cash_are_conserved_across_any_days_trading(steps):
                 price=limit,
             )
         except Refusal as refusal:
-            assert refusal.error_type in ("HoldingException", "MarginException")  # noqa: PT017
+            assert refusal.message.startswith("Insufficient")  # noqa: PT017
     shares, cash = 100, 1_000_000
     for trade in kite.account.trades:
         bought = trade["quantity"] * (1 if trade["transaction_type"] == "BUY" else -1)

@@ -35,6 +35,8 @@ class Seen:
     """Whether it reached Kite, and Kite has finished with it."""
     status: int | None = None
     """What the client was sent, if anything."""
+    client_port: int = 0
+    """The same for requests that shared a connection."""
 
     @property
     def form(self):
@@ -184,6 +186,7 @@ class Wire:
             request = Request(scope, receive)
             body = await request.body()
             seen = Seen(request.method, scope["path"], request.query_params, request.headers, body)
+            seen.client_port = request.client.port
             with self._lock:
                 self._seen.append(seen)
                 fault = next((fault for fault in self._faults if fault.matches(seen)), None)

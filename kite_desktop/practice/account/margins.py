@@ -9,7 +9,7 @@ from kite_desktop.practice.account.charges import NO_CHARGES, charges, summed
 from kite_desktop.practice.account.state import Account, Position, Ticket
 from kite_desktop.practice.market.instrument import Instrument
 from kite_desktop.practice.market.prices import Market
-from kite_desktop.practice.protocol import Refusal, Row
+from kite_desktop.practice.protocol import Row, ShortOfFunds
 
 # The part of a share's price that is blocked, where it isn't paid in full.
 SHARE_MARGINS = {"MIS": 0.2, "MTF": 0.3}
@@ -81,10 +81,9 @@ def require(account: Account, market: Market, ticket: Ticket, released: float = 
     needed = max(_extra(market, _held(account, market), [_leg(market, ticket)]).total, 0.0)
     available = funds(account, market)["equity"]["net"] + released
     if needed > max(available, 0):
-        raise Refusal(
+        raise ShortOfFunds(
             f"Insufficient funds. Required margin is {needed:.2f} but available margin is "
-            f"{available:.2f}. Check the orderbook for open orders.",
-            "MarginException",
+            f"{available:.2f}. Check the orderbook for open orders."
         )
     return needed
 

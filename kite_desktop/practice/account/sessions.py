@@ -12,6 +12,7 @@ from kite_desktop.practice.market.prices import Market
 from kite_desktop.practice.options import Options
 from kite_desktop.practice.protocol import Refusal, Row, stamp
 
+_EXCHANGES = ("NSE", "BSE", "NFO", "BFO", "CDS", "MCX", "MF")
 _TOKENS_END = time(6)
 _REQUEST_TOKEN_LIFE = timedelta(minutes=5)
 
@@ -82,7 +83,7 @@ def profile(options: Options) -> Row:
         "user_name": "Practice Account",
         "user_shortname": "Practice",
         "broker": "ZERODHA",
-        "exchanges": ["NSE", "BSE", "NFO", "BFO", "CDS", "MCX", "MF"],
+        "exchanges": [it for it in _EXCHANGES if it not in options.inactive_exchanges],
         "products": ["CNC", "NRML", "MIS", "MTF", "CO"],
         "order_types": ["MARKET", "LIMIT", "SL", "SL-M"],
         "avatar_url": None,

@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from kite_desktop.practice.account import holdings, margins
 from kite_desktop.practice.account.state import Account, Order, Ticket
 from kite_desktop.practice.market.prices import Market
+from kite_desktop.practice.options import Options
 from kite_desktop.practice.orders import rules
 from kite_desktop.practice.orders.matching import Exchange
-from kite_desktop.practice.protocol import Refusal, Row, read
+from kite_desktop.practice.protocol import Refusal, Row, ShortOfFunds, read
 
 _MOST_SLICES = 10
 _MOST_MODIFICATIONS = 25
@@ -18,10 +19,12 @@ _MODIFIABLE = (
 
 
 class OrderDesk:
-    def __init__(self, account: Account, market: Market, needs_consent: Callable[[], bool]) -> None:
+    """Where orders are placed, modified and cancelled, before they reach the exchange."""
+
+    def __init__(self, account: Account, market: Market, options: Callable[[], Options]) -> None:
         self._account = account
         self._market = market
-        self._needs_consent = needs_consent
+        self._options = options
         self.exchange = Exchange(account, market)
         self.to_reject: dict[str, str] = {}
         self.to_hold: set[str] = set()
@@ -47,6 +50,8 @@ class OrderDesk:
             try:
                 child = self._place(piece, ["autoslice", f"autoslice:{first.id}"])
             except Refusal as refusal:
+                if isinstance(refusal, ShortOfFunds):
+                    refusal.error_type = "MarginException"  # as in Zerodha's sample of a slice
                 children.append({"error": {"code": refusal.status, **refusal.row()}})
             else:
                 children.append({"order_id": child.id})
@@ -64,7 +69,7 @@ class OrderDesk:
         """Omitted fields keep their values. A quantity is the total, fills included."""
         order = self._live(variety, order_id, "modified")
         if order.modifications >= _MOST_MODIFICATIONS:
-            raise Refusal("Maximum allowed order modifications exceeded.")
+            raise Refusal("Maximum allowed order modifications exceeded.", "NetworkException")
         changes = {name: fields[name] for name in _MODIFIABLE if name in fields}
         ticket = _without_unused_prices(read(Ticket, order.ticket.model_dump() | changes))
         if ticket.quantity <= order.latest.filled:
@@ -113,6 +118,9 @@ class OrderDesk:
             self._send(order)
 
     def _place(self, ticket: Ticket, tags: Sequence[str] = ()) -> Order:
+        if ticket.exchange in self._options().inactive_exchanges:
+            message = f"{ticket.exchange} is disabled for your account. Activate the segment first."
+            raise Refusal(message, "PermissionException", 403)
         ticket = _without_unused_prices(ticket)
         rules.check(self._market, ticket)
         if ticket.variety == "co" and ticket.order_type not in ("MARKET", "LIMIT"):
@@ -154,9 +162,8 @@ class OrderDesk:
     def _check_account(self, ticket: Ticket, replacing: Order | None = None) -> float:
         """Refuse what the account can't deliver or pay for. Returns the margin per unit."""
         if ticket.sign < 0 and ticket.product in holdings.DELIVERY_PRODUCTS:
-            holdings.check_sale(
-                self._account, self._market, ticket, replacing, self._needs_consent()
-            )
+            needs_consent = self._options().demat_consent == "consent"
+            holdings.check_sale(self._account, self._market, ticket, replacing, needs_consent)
         released = replacing.margin * replacing.pending if replacing else 0.0
         return margins.require(self._account, self._market, ticket, released) / ticket.quantity
 

@@ -239,5 +239,5 @@ async def test_kites_refusal_is_passed_on_and_not_retried(trader):
     error = await asked.approve_in_vain()
 
     assert "It needs ₹14,500.00 of margin, and ₹100.00 is available." in asked.review.warnings
-    assert error.startswith("Kite API error [MarginException]: Insufficient funds")
+    assert error.startswith("Kite API error [InputException]: Insufficient funds")
     assert len(trader.wire.writes) == 1
