@@ -8,7 +8,7 @@ _LOCAL_MACHINE = 2  # CRED_PERSIST_LOCAL_MACHINE
 class WindowsKeyring(WinVaultKeyring):
     """`keyring`'s own backend moves a replaced secret to a second credential, and both roam."""
 
-    persist = _LOCAL_MACHINE  # type: ignore[assignment]
+    persist = _LOCAL_MACHINE
 
     def get_password(self, service: str, username: str) -> str | None:
         if not (credential := self._read_credential(service)):  # type: ignore[no-untyped-call]
