@@ -1,4 +1,4 @@
-"""One reminder to log in on each weekday, before India's markets open."""
+"""One reminder to log in on each trading day, before India's markets open."""
 
 import asyncio
 import json
@@ -9,11 +9,10 @@ from pathlib import Path
 from kite_desktop.base.clock import next_occurrence
 from kite_desktop.base.files import write_atomically
 from kite_desktop.base.frontend import Notice
+from kite_desktop.broker.market_hours import BELL, is_trading_day
 from kite_desktop.core.core import Core
 
 _DUE = time(8, 45)
-_TOO_LATE = time(15, 30)
-_SATURDAY = 5
 
 _RECORD_FILE = "reminder.json"
 _RECORD_FORMAT = 1
@@ -34,7 +33,7 @@ async def remind_each_morning(core: Core) -> None:
 
 
 def _is_due(now: datetime) -> bool:
-    return now.weekday() < _SATURDAY and _DUE <= now.time() < _TOO_LATE
+    return is_trading_day(now.date()) and _DUE <= now.time() < BELL
 
 
 async def _remind(core: Core, today: date) -> None:
