@@ -7,7 +7,7 @@ from decimal import Decimal
 from kite_desktop.base import advice
 from kite_desktop.broker.client import Kite, as_row, as_rows
 from kite_desktop.broker.errors import KiteError
-from kite_desktop.broker.models.alert import StoredAlert
+from kite_desktop.broker.models.alert import AlertFiring, StoredAlert
 from kite_desktop.broker.models.funds import BasketMargin, Funds, OrderMargin
 from kite_desktop.broker.models.gtt import StoredGtt
 from kite_desktop.broker.models.holding import FundHolding, Holding
@@ -66,6 +66,9 @@ class ParsedKite:
 
     async def alerts(self) -> Listing[StoredAlert]:
         return await _listing(StoredAlert, await self._kite.alerts_or_null())
+
+    async def alert_history(self, uuid: str) -> Listing[AlertFiring]:
+        return await _listing(AlertFiring, await self._kite.alert_history(uuid))
 
     async def funds(self) -> Funds:
         return required(Funds, await self._kite.margins())

@@ -1,15 +1,20 @@
 """How the money in shares and mutual funds is spread."""
 
 import asyncio
-import math
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import NamedTuple
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.text import plain
+from kite_desktop.broker.models.holding import FundHolding
 from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.insights.report import Report
-from kite_desktop.portfolio.share_rows import Share, Shares
-from kite_desktop.portfolio.valuation import value_fund
+from kite_desktop.portfolio import valuation
+from kite_desktop.portfolio.gaps import was_listed
+from kite_desktop.portfolio.snapshot import Part
+from kite_desktop.portfolio.sums import Rupees, percent, sum_of_known
 
 _METHOD = (
     "Weights are of total_value: shares (T1, pledged, MTF and today's purchases included) at "
@@ -23,79 +28,73 @@ _PLEDGED = (
 )
 
 
+class _Asset(NamedTuple):
+    value: Rupees
+    row: Row
+
+
 async def allocation(account: Account, top: int | None) -> Row:
-    answer, kite = Report(account.clock, top), account.kite
-    holdings, views, fund_rows = await asyncio.gather(
-        answer.read("holdings", kite.holdings()),
-        answer.read("todays_purchases", kite.positions()),
-        answer.read("mutual_funds", kite.fund_holdings()),
+    report = Report(account.clock, top)
+    snapshot, folios = await asyncio.gather(
+        report.snapshot(account, Part.HOLDINGS, Part.POSITIONS),
+        report.listing("mutual_funds", account.parsed.fund_holdings()),
     )
-    owned = Shares(holdings or (), views["net"] if views else (), account.catalog.lookup())
-    shares = [_share(share) for share in owned if share.quantity]
-    funds = _funds(fund_rows or [])
-    if any(0 < _pledged(row) <= (row.get("quantity") or 0) for row in fund_rows or ()):
-        answer.missing["pledged_fund_units"] = _PLEDGED
-    priced = sorted((it for it in shares + funds if it["value"]), key=lambda it: -it["value"])
-    unpriced = [it for it in shares + funds if not it["value"]]
+    if gap := report.missing.pop(Part.POSITIONS, None):
+        report.missing["todays_purchases"] = gap
+    if any(map(valuation.may_have_more_units, folios or ())):
+        report.missing["pledged_fund_units"] = _PLEDGED
+
+    owned = valuation.value_shares(snapshot)
+    shares = [
+        _Asset(it.value, {"id": share.id, "quantity": it.quantity, "value": rounded(it.value)})
+        for share, it in owned.values.items()
+    ]
+    by_fund = [(it[0], valuation.value_fund(it)) for it in valuation.folios_by_fund(folios or ())]
+    funds = [_fund(*each) for each in by_fund]
+    if uncosted := [_name(fund) for fund, it in by_fund if it.invested is None]:
+        names = plain(", ".join(uncosted), 200)
+        report.missing["fund_costs"] = f"Unknown, so left out of invested and pnl: {names}."
+    priced = sorted((it for it in shares + funds if it.value), key=lambda it: -(it.value or 0))
+    unpriced = [it.row for it in shares + funds if not it.value]
     # Without the holdings, whatever is left would pass for the whole portfolio.
-    whole = None if holdings is None or (unpriced and not priced) else _value(priced)
+    knows_shares = was_listed(snapshot.holdings) and owned.totals.value is not None
+    whole = _value(shares + funds) if knows_shares else None
 
-    def weight(rows: list[Row]) -> float | None:
-        return rounded(100 * _value(rows) / whole) if whole else None
+    def weight(value: Rupees) -> float | None:
+        return rounded(percent(value, whole))
 
-    def group(rows: list[Row]) -> Row:
-        value = None if rows and not _value(rows) else rounded(_value(rows))
-        return {"count": len(rows), "value": value, "weight_percent": value and weight(rows)}
+    def group(totals: valuation.HoldingsTotals) -> Row:
+        sums = {name: rounded(getattr(totals, name)) for name in ("value", "invested", "pnl")}
+        return {"count": totals.count, **sums, "weight_percent": weight(totals.value)}
 
-    largest = answer.listed("largest", priced, 20)
-    for row in largest:
-        row["weight_percent"] = weight([row])
-    squares = math.fsum(row["value"] ** 2 for row in priced)
+    unread_funds = len(folios.unreadable) if folios else 0
+    funds_totals = valuation.total_of([it for _, it in by_fund], unread=unread_funds)
+    squares = sum((it.value or Decimal(0)) ** 2 for it in priced)
+    largest = [it.row | {"weight_percent": weight(it.value)} for it in priced]
     body = {
         "total_value": rounded(whole),
-        "shares": None if holdings is None else group(shares),
-        "mutual_funds": None if fund_rows is None else group(funds),
+        "shares": group(owned.totals) if was_listed(snapshot.holdings) else None,
+        "mutual_funds": group(funds_totals) if was_listed(folios) else None,
         "concentration": {
-            **{f"top_{count}_percent": weight(priced[:count]) for count in (1, 5, 10)},
+            **{f"top_{count}_percent": weight(_value(priced[:count])) for count in (1, 5, 10)},
             "effective_count": rounded(whole**2 / squares, 1) if whole else None,
         },
-        "largest": largest,
-        "unpriced": answer.listed("unpriced", unpriced, 10),
+        "largest": report.listed("largest", largest, 20),
+        "unpriced": report.listed("unpriced", unpriced, 10),
     }
-    return answer.finish(body, _METHOD)
+    return report.finish(body, _METHOD)
 
 
-def _value(rows: list[Row]) -> float:
-    return math.fsum(row["value"] or 0 for row in rows)
+def _value(assets: Iterable[_Asset]) -> Rupees:
+    return sum_of_known(it.value for it in assets)
 
 
-def _share(share: Share) -> Row:
-    value = share.last_price and share.last_price * share.quantity
-    return {"id": share.id, "quantity": share.quantity, "value": rounded(value)}
+def _name(fund: FundHolding) -> str:
+    return plain(fund.fund or fund.tradingsymbol, 60)
 
 
-def _funds(rows: list[Row]) -> list[Row]:
-    """One row for each fund, however many folios hold it."""
-    folios: dict[str, list[Row]] = {}
-    for row in rows:
-        if _units(row):
-            folios.setdefault(row["tradingsymbol"], []).append(row)
-    return [_fund(each[0], sum(map(_units, each))) for each in folios.values()]
-
-
-def _units(row: Row) -> float:
-    """More pledged units than the quantity can't be a part of it."""
-    units = row.get("quantity") or 0
-    return units + _pledged(row) if _pledged(row) > units else units
-
-
-def _pledged(row: Row) -> float:
-    return row.get("pledged_quantity") or 0
-
-
-def _fund(row: Row, units: float) -> Row:
-    return {
-        "fund": plain(row.get("fund") or row["tradingsymbol"], 60),
-        "quantity": rounded(units, 3),
-        "value": value_fund(row | {"quantity": units}).value,
-    }
+def _fund(fund: FundHolding, held: valuation.HoldingValue) -> _Asset:
+    figures = {"value": rounded(held.value), "pnl": rounded(held.pnl)}
+    return _Asset(
+        held.value, {"fund": _name(fund), "quantity": rounded(held.quantity, 3)} | figures
+    )

@@ -1,91 +1,98 @@
 """The state of the account, and whatever in it needs attention."""
 
 import asyncio
+from collections.abc import Iterable
 from datetime import date, timedelta
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.text import plain
-from kite_desktop.broker.models.order import CASH_EXCHANGES, ENDED, Order, instrument_id
+from kite_desktop.broker.models.funds import Funds
+from kite_desktop.broker.models.gtt import StoredGtt
+from kite_desktop.broker.models.order import CASH_EXCHANGES
+from kite_desktop.broker.models.order_status import OrderStatus, Phase
 from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import rounded
+from kite_desktop.insights import figures
 from kite_desktop.insights.report import Report
+from kite_desktop.portfolio.fired_alerts import FiredAlert, fired_since
+from kite_desktop.portfolio.gaps import was_listed
 from kite_desktop.portfolio.pnl import AccountPnl
-from kite_desktop.portfolio.positions import Position, open_positions
-from kite_desktop.portfolio.valuation import value_holding
+from kite_desktop.portfolio.positions import OpenPosition, open_positions
+from kite_desktop.portfolio.snapshot import Part, Snapshot
+from kite_desktop.portfolio.valuation import OwnedShares, value_shares
 from kite_desktop.trading.execution.follower import Follower
 
-_NEAR = timedelta(days=4)  # so that Friday warns of Tuesday
+_PARTS = (Part.FUNDS, Part.HOLDINGS, Part.POSITIONS, Part.ORDERS, Part.GTTS)
+_NEAR = timedelta(days=4)  # so that Friday warns of Tuesday, and Tuesday hears of Friday
 _LAPSED = ("rejected", "disabled", "cancelled", "expired")
 _METHOD = (
     "Rupees before charges, at Kite's untimed last prices. Holdings count T1, pledged and MTF "
-    "shares; mutual funds are in allocation. Day P&L runs from the previous close. Today's CNC "
-    "and MTF trades count once, in delivery_trades. A negative quantity is short."
+    "shares and today's purchases; mutual funds are in allocation. Day P&L runs from the previous "
+    "close. delivery_trades is what today's CNC and MTF sales made. A negative quantity is short."
 )
 
 
-async def brief(account: Account, follower: Follower, top: int | None) -> Row:
-    answer, kite = Report(account.clock, top), account.kite
-    (margins, holdings, views, orders, gtts), unknown, listings = await asyncio.gather(
-        asyncio.gather(
-            answer.read("funds", kite.margins()),
-            answer.read("holdings", kite.holdings()),
-            answer.read("positions", kite.positions()),
-            answer.read("orders", kite.orders()),
-            answer.read("gtts", kite.gtts()),
-        ),
-        answer.read("unknown_attempts", _unknown_attempts(account, follower)),
-        account.catalog.lookup_when_ready(),
+async def brief(account: Account, follower: Follower, top: int | None, *, with_alerts: bool) -> Row:
+    report = Report(account.clock, top)
+    snapshot, unknown = await asyncio.gather(
+        report.snapshot(account, *_PARTS, *[Part.ALERTS] * with_alerts, needs_catalog=True),
+        report.read("unknown_attempts", _unknown_attempts(account, follower)),
     )
-    net = views["net"] if views else None
-    positions = open_positions(net or [], listings)
-    derivatives = (it for it in positions if it.row["exchange"] not in CASH_EXCHANGES)
+    fired = await fired_since(account, snapshot.alerts or (), account.clock.now() - _NEAR)
+    positions = open_positions(snapshot)
+    derivatives = (it for it in positions if it.row.exchange not in CASH_EXCHANGES)
     if undated := sum(not it.expiry for it in derivatives):
-        answer.missing["near_expiries"] = f"{undated} of the contracts are not in today's list."
+        report.missing["near_expiries"] = f"{undated} of the contracts are not in today's list."
 
-    def section(name: str, source: object, rows: list[Row], usual: int) -> Row:
-        return {name: None if source is None else answer.listed(name, rows, usual)}
+    def section(name: str, source: Part, rows: list[Row], usual: int) -> Row:
+        is_known = was_listed(getattr(snapshot, source))
+        return {name: report.listed(name, rows, usual) if is_known else None}
 
-    profits = AccountPnl.of(holdings, net, listings)
-    latest_first = (orders or [])[::-1]
+    owned = value_shares(snapshot)
+    pnl = AccountPnl.of(snapshot, owned)
+    latest_first = list(snapshot.orders or ())[::-1]
+    expiries = _near_expiries(positions, snapshot.lookup.today)
+    alerts = section("fired_alerts", Part.ALERTS, list(map(_fired_alert, fired)), 3)
     body = {
-        "funds": margins and _funds(margins),
-        "day_pnl": profits.day_pnl,
-        "total_pnl": profits.pnl,
-        **{name: part and _sums(part) for name, part in vars(profits).items()},
-        **section("open_positions", views, [it.as_json() for it in positions], 20),
-        **section("near_expiries", views, _near_expiries(positions, listings.today), 5),
-        **section("open_orders", orders, _open_orders(latest_first), 8),
-        **section("rejections", orders, _rejections(latest_first), 3),
-        **section("failed_gtts", gtts, _failed_gtts(gtts or [], latest_first), 3),
-        **section("unknown_attempts", unknown, unknown or [], 5),
-        **section("movers", holdings, _movers(holdings or []), 5),
-        "left_out_of_totals": answer.listed("left_out_of_totals", profits.left_out, 5),
+        "funds": snapshot.funds and _funds(snapshot.funds),
+        **_pnl(pnl, len(positions)),
+        **section("open_positions", Part.POSITIONS, list(map(figures.position, positions)), 20),
+        **section("near_expiries", Part.POSITIONS, expiries, 5),
+        **section("open_orders", Part.ORDERS, _open_orders(latest_first), 8),
+        **section("rejections", Part.ORDERS, _rejections(latest_first), 3),
+        **section("failed_gtts", Part.GTTS, _failed_gtts(snapshot), 3),
+        **(alerts if with_alerts else {}),
+        "unknown_attempts": unknown and report.listed("unknown_attempts", unknown, 5),
+        **section("movers", Part.HOLDINGS, _movers(owned), 5),
+        "left_out_of_totals": report.listed(
+            "left_out_of_totals", figures.left_out(pnl.left_out), 5
+        ),
     }
-    return answer.finish(body, _METHOD)
+    return report.finish(body, _METHOD)
 
 
-def _funds(margins: Row) -> Row:
+def _funds(funds: Funds) -> Row:
     return {
-        segment: {
-            "available": rounded(funds.get("net")),
-            "used": rounded((funds.get("utilised") or {}).get("debits")),
-        }
-        for segment, funds in margins.items()
-        if funds and funds.get("enabled")
+        name: {"available": rounded(segment.available), "used": rounded(segment.used)}
+        for name, segment in (("equity", funds.equity), ("commodity", funds.commodity))
+        if segment.enabled
     }
 
 
-def _sums(totals: object) -> Row:
-    return {name: sum for name, sum in vars(totals).items() if not name.startswith("left_out")}
+def _pnl(pnl: AccountPnl, open_count: int) -> Row:
+    parts = {name: figures.numbers(part) if part else None for name, part in pnl.parts.items()}
+    if positions := parts["positions"]:
+        positions["open_count"] = open_count
+    return {"day_pnl": rounded(pnl.day_pnl), "total_pnl": rounded(pnl.pnl), **parts}
 
 
-def _movers(holdings: list[Row]) -> list[Row]:
-    moves = [(move, row) for row in holdings if (move := value_holding(row).day_pnl)]
+def _movers(owned: OwnedShares) -> list[Row]:
+    moves = [(it.day_pnl, share.id) for share, it in owned.values.items() if it.day_pnl]
     moves.sort(key=lambda it: -abs(it[0]))
-    return [{"id": instrument_id(row), "day_pnl": move} for move, row in moves]
+    return [{"id": id, "day_pnl": rounded(move)} for move, id in moves]
 
 
-def _near_expiries(positions: list[Position], today: date) -> list[Row]:
+def _near_expiries(positions: list[OpenPosition], today: date) -> list[Row]:
     near = {(it.expiry, it.id) for it in positions if it.expiry and it.expiry - today <= _NEAR}
     return [
         {"id": id, "expiry": expiry.isoformat(), "days": (expiry - today).days}
@@ -93,55 +100,63 @@ def _near_expiries(positions: list[Position], today: date) -> list[Row]:
     ]
 
 
-def _open_orders(orders: list[Row]) -> list[Row]:
+def _open_orders(orders: Iterable[OrderStatus]) -> list[Row]:
     return [
         _order(row)
-        | {"unfilled": Order.unfilled(row).quantity, "status": plain(row["status"], 40)}
-        | {name: row[name] for name in ("price", "trigger_price") if row.get(name)}
+        | {"unfilled": row.unfilled.quantity, "status": plain(row.status, 40)}
+        | ({"price": figures.price(row.price)} if row.price else {})
+        | ({"trigger_price": figures.price(row.trigger_price)} if row.trigger_price else {})
         for row in orders
-        if row["status"] not in ENDED
+        if row.is_live
     ]
 
 
-def _rejections(orders: list[Row]) -> list[Row]:
+def _rejections(orders: Iterable[OrderStatus]) -> list[Row]:
     return [
-        _order(row) | {"quantity": row["quantity"], "reason": _reason(row.get("status_message"))}
+        _order(row) | {"quantity": row.quantity, "reason": _reason(row.status_message)}
         for row in orders
-        if row["status"] == "REJECTED"
+        if row.phase is Phase.REJECTED
     ]
 
 
-def _order(row: Row) -> Row:
+def _order(row: OrderStatus) -> Row:
     return {
-        "order_id": row["order_id"],
-        "id": instrument_id(row),
-        "side": row["transaction_type"],
-        "product": row["product"],
+        "order_id": row.order_id,
+        "id": row.instrument_id,
+        "side": row.transaction_type,
+        "product": row.product,
     }
 
 
-def _failed_gtts(gtts: list[Row], orders: list[Row]) -> list[Row]:
-    by_id = {row["order_id"]: row for row in orders}
+def _failed_gtts(snapshot: Snapshot) -> list[Row]:
+    gtts = sorted(snapshot.gtts or (), key=lambda it: str(it.updated_at or ""), reverse=True)
     return [
-        {"trigger_id": gtt["id"], "id": instrument_id(gtt["condition"]), "reason": _reason(reason)}
-        for gtt in sorted(gtts, key=lambda gtt: gtt.get("updated_at") or "", reverse=True)
-        if (reason := _gtt_failure(gtt, by_id))
+        {"trigger_id": gtt.id, "id": gtt.instrument_id, "reason": _reason(reason)}
+        for gtt in gtts
+        if (reason := _gtt_failure(gtt, snapshot))
     ]
 
 
-def _gtt_failure(gtt: Row, orders: dict[str, Row]) -> str | None:
-    for leg in gtt["orders"]:
-        result = (leg.get("result") or {}).get("order_result") or {}
-        if result.get("status") == "failed":
-            return f"Triggered, but its order was refused. {result.get('rejection_reason') or ''}"
-        order = orders.get(result.get("order_id", ""))
-        if order and order["status"] in ("REJECTED", "CANCELLED"):
-            why = order.get("status_message") or ""
-            return f"Triggered, but its order was {order['status'].lower()}. {why}"
-    if gtt["status"] in _LAPSED:
-        why = (gtt.get("meta") or {}).get("rejection_reason") or ""
-        return f"It is {gtt['status']}. {why}"
-    return None
+def _gtt_failure(gtt: StoredGtt, snapshot: Snapshot) -> str | None:
+    for leg in gtt.orders:
+        if leg.result == "failed":
+            return f"Triggered, but its order was refused. {leg.rejection_reason or ''}"
+        order = snapshot.order(leg.order_id) if leg.order_id else None
+        if order and order.phase in (Phase.REJECTED, Phase.CANCELLED):
+            ending = order.phase.name.lower()
+            return f"Triggered, but its order was {ending}. {order.status_message or ''}"
+    return f"It is {gtt.status}. {gtt.rejection_reason or ''}" if gtt.status in _LAPSED else None
+
+
+def _fired_alert(fired: FiredAlert) -> Row:
+    alert = fired.alert.alert
+    return {
+        "uuid": fired.alert.uuid,
+        "name": plain(alert.name, 60),
+        "condition": plain(alert.condition, 160),
+        "fired_at": f"{fired.at:%Y-%m-%d %H:%M}",
+        **({"places_orders": True} if alert.places_orders else {}),
+    }
 
 
 def _reason(text: str | None) -> str | None:

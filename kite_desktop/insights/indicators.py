@@ -59,7 +59,7 @@ class Study:
 
 
 async def study_instruments(account: Account, index: Index, names: list[str], study: Study) -> Row:
-    answer = Report(account.clock)
+    report = Report(account.clock)
     rows: dict[str, Row | None] = dict.fromkeys(index.quote_id(name) or name for name in names)
 
     async def measure(id: str) -> None:
@@ -69,15 +69,15 @@ async def study_instruments(account: Account, index: Index, names: list[str], st
         except NotInPlan:
             raise  # which spares the others waiting their turns for the same refusal
         except (KiteError, InvalidInput) as error:
-            answer.missing[id] = plain(error.for_assistant(), 120)
+            report.missing[id] = plain(error.for_assistant(), 120)
 
     tasks = [asyncio.ensure_future(measure(id)) for id in rows]
     try:
-        await answer.read("candles", asyncio.gather(*tasks))
+        await report.read("candles", asyncio.gather(*tasks))
     finally:
         for task in tasks:
             task.cancel()
-    return answer.finish({"instruments": [row for row in rows.values() if row]}, study.method)
+    return report.finish({"instruments": [row for row in rows.values() if row]}, study.method)
 
 
 def _find(account: Account, index: Index, id: str) -> Instrument:

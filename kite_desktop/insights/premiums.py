@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, Self
 
+from kite_desktop.broker.models.quote import Quote
 from kite_desktop.broker.models.row import Row
-from kite_desktop.broker.timestamps import parse_timestamp
 
 FRESH_FOR = timedelta(minutes=15)
 
@@ -20,14 +20,15 @@ class Premium:
     basis: Literal["mid", "last", "stale"] | None
 
     @classmethod
-    def from_quote(cls, quote: Row, priced_at: datetime) -> Self:
-        bid, ask = _best(quote, "buy"), _best(quote, "sell")
-        if bid and ask and bid <= ask <= round(_WIDEST_MARKET * bid, 4):
-            return cls(bid, ask, round((bid + ask) / 2, 5), "mid")
-        if not (last := quote.get("last_price")):
+    def from_quote(cls, quote: Quote, priced_at: datetime) -> Self:
+        bid, ask, last = (
+            float(it) if it else None for it in (quote.bid, quote.ask, quote.last_price)
+        )
+        if quote.bid and quote.ask and quote.bid <= quote.ask <= _WIDEST_MARKET * quote.bid:
+            return cls(bid, ask, float((quote.bid + quote.ask) / 2), "mid")
+        if not last:
             return cls(bid, ask, None, None)
-        traded_at = last_traded(quote)
-        is_fresh = traded_at and priced_at - traded_at <= FRESH_FOR
+        is_fresh = quote.last_traded and priced_at - quote.last_traded <= FRESH_FOR
         return cls(bid, ask, last, "last" if is_fresh else "stale")
 
     @property
@@ -37,14 +38,3 @@ class Premium:
     def as_json(self) -> Row:
         basis = {"basis": self.basis} if self.basis in ("last", "stale") else {}
         return {"price": self.price, **basis, "bid": self.bid, "ask": self.ask}
-
-
-def last_traded(quote: Row) -> datetime | None:
-    """An index has no trades, only ticks. What never traded is dated 1970."""
-    moment = parse_timestamp(quote.get("last_trade_time" if "depth" in quote else "timestamp"))
-    return moment if moment and moment.year > 1970 else None
-
-
-def _best(quote: Row, side: str) -> float | None:
-    levels = (quote.get("depth") or {}).get(side)
-    return (levels[0].get("price") or None) if levels else None

@@ -1,15 +1,19 @@
 """The frame of every report: it stays small, and says what it left out and what it lacked."""
 
 from collections.abc import Awaitable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import orjson
 
+from kite_desktop.accounts.account import Account
 from kite_desktop.base.clock import Clock
 from kite_desktop.base.errors import LoginRequired, UserError
 from kite_desktop.base.text import plain
-from kite_desktop.broker.models.row import Row
+from kite_desktop.broker.models.row import Listing, R, Row
+from kite_desktop.portfolio.gaps import gap_in, gaps_in
+from kite_desktop.portfolio.reader import read_snapshot
+from kite_desktop.portfolio.snapshot import Part, Snapshot
 
 T = TypeVar("T")
 
@@ -17,7 +21,7 @@ MOST_BYTES = 5_900
 
 
 @dataclass(frozen=True)
-class _Listing:
+class _ShownList:
     name: str
     shown: list[Any]
     total: int
@@ -30,7 +34,7 @@ class Report:
         self.missing: dict[str, str] = {}
         self._clock = clock
         self._top = top
-        self._listings: list[_Listing] = []
+        self._lists: list[_ShownList] = []
 
     async def read(self, name: str, reading: Awaitable[T]) -> T | None:
         """None if it fails, with the reason under `missing`. Only a lost login ends the report."""
@@ -39,14 +43,33 @@ class Report:
         except LoginRequired:
             raise
         except UserError as error:
-            self.missing[name] = plain(error.for_assistant(), 250)
+            self._note_failure(name, error)
             return None
+
+    async def listing(self, name: str, reading: Awaitable[Listing[R]]) -> Listing[R] | None:
+        """Like `read`, and whatever the list lacks goes under `missing` too."""
+        listing = await self.read(name, reading)
+        if listing and (gap := gap_in(listing)):
+            self.missing[name] = gap
+        return listing
+
+    async def snapshot(
+        self, account: Account, *parts: Part, needs_catalog: bool = False
+    ) -> Snapshot:
+        """Each part that failed or is incomplete goes under `missing`."""
+        snapshot = await read_snapshot(account, *parts)
+        if needs_catalog:
+            snapshot = replace(snapshot, lookup=await account.catalog.lookup_when_ready())
+        for part, error in snapshot.failures.items():
+            self._note_failure(part.value, error)
+        self.missing |= gaps_in(snapshot)
+        return snapshot
 
     def listed(self, name: str, rows: Sequence[T], usual: int, out_of: int = 0) -> list[T]:
         """The first rows. `finish` may shorten this very list, so put it in the body as it is."""
         limit = self._top or usual
         shown = list(rows[:limit])
-        self._listings.append(_Listing(name, shown, out_of or len(rows), limit))
+        self._lists.append(_ShownList(name, shown, out_of or len(rows), limit))
         return shown
 
     def finish(self, body: Row, method: str, for_more: str = "Set top for more.") -> Row:
@@ -54,12 +77,15 @@ class Report:
         while True:
             cut = {
                 it.name: f"{len(it.shown)} of {it.total} shown"
-                for it in self._listings
+                for it in self._lists
                 if len(it.shown) < it.total
             }
-            answer = {"read_at": read_at, **body, "missing": self.missing, "cut": cut}
-            answer["method"] = f"{method} Totals count what was cut. {for_more}" if cut else method
-            spare = [it for it in self._listings if len(it.shown) > 1]
-            if self._top or not spare or len(orjson.dumps(answer)) <= MOST_BYTES:
-                return answer
+            report = {"read_at": read_at, **body, "missing": self.missing, "cut": cut}
+            report["method"] = f"{method} Totals count what was cut. {for_more}" if cut else method
+            spare = [it for it in self._lists if len(it.shown) > 1]
+            if self._top or not spare or len(orjson.dumps(report)) <= MOST_BYTES:
+                return report
             max(spare, key=lambda it: len(it.shown) / it.limit).shown.pop()
+
+    def _note_failure(self, name: str, error: UserError) -> None:
+        self.missing[name] = plain(error.for_assistant(), 250)

@@ -1,142 +1,178 @@
 """Holdings and positions, against the stops that would close them."""
 
-import asyncio
+import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
 
 from kite_desktop.accounts.account import Account
-from kite_desktop.broker.models.order import DELIVERY_PRODUCTS, Order
+from kite_desktop.broker.errors import KiteError
 from kite_desktop.broker.models.row import Row
-from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.finance.rupees import rounded
+from kite_desktop.insights import figures
 from kite_desktop.insights.report import Report
-from kite_desktop.portfolio import stops
+from kite_desktop.portfolio.gaps import all_known_about, was_listed
+from kite_desktop.portfolio.ledger import Slot
+from kite_desktop.portfolio.pending import PendingOrder, most_that_can_fill
+from kite_desktop.portfolio.pnl import position_value
 from kite_desktop.portfolio.positions import open_positions
-from kite_desktop.portfolio.share_rows import Share, Shares
-from kite_desktop.portfolio.stops import Stop
+from kite_desktop.portfolio.snapshot import Part, Snapshot
+from kite_desktop.portfolio.sums import Rupees, added, sum_of_known, worth
+from kite_desktop.portfolio.valuation import value_shares
 
+_PARTS = (Part.HOLDINGS, Part.POSITIONS, Part.ORDERS, Part.GTTS, Part.ALERTS)
 _USUAL_ROWS = {"uncovered": 30, "partly_covered": 8, "over_covered": 8, "unknown": 30, "covered": 5}
 _MOST_STOPS_SHOWN = 3
+_ARGUMENT_THAT_NAMES = {"order": "order_id", "gtt": "trigger_id", "alert": "uuid"}
 _METHOD = (
     "A stop is a waiting SL order, an active GTT or an order-placing price alert, in the same "
-    "product, that sells on a fall or buys back on a rise. Targets and option hedges don't count; "
-    "a two-leg GTT counts once. Shares match across NSE and BSE, with T1, pledged and today's "
-    "purchases. Largest first; a negative quantity is short; an option's value is its premium. "
-    "unmatched_stops close nothing held: leftovers or entries. A gap can skip a stop's limit."
+    "product, that sells on a fall or buys back on a rise. Targets, option hedges and "
+    "unfillable_stops (the limit is short of the trigger) don't count; a two-leg GTT counts once. "
+    "Shares match across NSE and BSE, with T1, pledged and today's purchases. Largest first; a "
+    "negative quantity is short; an option's value is its premium. unmatched_stops close nothing "
+    "held: leftovers or entries. A gap can skip a stop's limit."
+)
+_SALES_FAIL = (
+    "a GTT or alert that sells holdings fails unless that day's sale was authorised in Kite with "
+    "the CDSL TPIN. Each authorisation lasts one day."
 )
 
 
-@dataclass
-class _Exposure:
-    id: str
-    product: str
-    quantity: int
-    last_price: float | None
-    multiplier: float | None
-    stops: list[Stop] = field(default_factory=list)
+@dataclass(frozen=True)
+class _Holding:
+    """What is held in one slot, be it shares or a position."""
+
+    snapshot: Snapshot
+    slot: Slot
+    last_price: Decimal | None
+    value: Rupees
 
     @property
-    def stopped(self) -> int:
-        return sum(stop.order.quantity for stop in self.stops)
+    def quantity(self) -> int:
+        return self.snapshot.ledger.held(self.slot)
+
+    @cached_property
+    def stops(self) -> list[PendingOrder]:
+        return self.snapshot.ledger.stops(self.slot)
 
     @property
+    def value_without_a_stop(self) -> Rupees:
+        unit_value = self.value and self.value / abs(self.quantity)
+        return worth(self.snapshot.ledger.unprotected(self.slot), unit_value)
+
+    @cached_property
     def status(self) -> str:
-        if self.stopped < abs(self.quantity):
-            return "partly_covered" if self.stopped else "uncovered"
-        return "over_covered" if self.stopped > abs(self.quantity) else "covered"
-
-    def worth(self, quantity: int) -> float:
-        return abs(quantity) * (self.last_price or 0) * (self.multiplier or 0)
+        """A list that wasn't wholly read may hold the rest of the stops, or of the shares."""
+        stopped = most_that_can_fill(self.stops)
+        if stopped < abs(self.quantity):
+            status = "partly_covered" if stopped else "uncovered"
+            return status if self._knows_stops else "unknown"
+        status = "over_covered" if stopped > abs(self.quantity) else "covered"
+        return status if _knows_quantity(self.snapshot, self.slot) else "unknown"
 
     def as_json(self) -> Row:
         row: Row = {
-            "id": self.id,
-            "product": self.product,
+            "id": f"{self.slot.exchange}:{self.slot.tradingsymbol}",
+            "product": self.slot.product,
             "quantity": self.quantity,
-            "last_price": rounded(self.last_price, 4),
+            "last_price": figures.price(self.last_price),
         }
         if self.stops:
-            row["stop_quantity"] = self.stopped
+            row["stop_quantity"] = most_that_can_fill(self.stops)
             row["stop_count"] = len(self.stops)
-            row["stops"] = [stop.as_json() for stop in self.stops[:_MOST_STOPS_SHOWN]]
+            row["stops"] = list(map(_stop, self.stops[:_MOST_STOPS_SHOWN]))
+        exits = self.snapshot.ledger.exits(self.slot)
+        if unfillable := [it for it in exits if it.is_adverse and not it.is_stop]:
+            row["unfillable_stops"] = [
+                _stop(it) | {"limit": figures.price(it.order.limit)}
+                for it in unfillable[:_MOST_STOPS_SHOWN]
+            ]
         return row
 
-
-class _Exposures:
-    def __init__(self, holdings: list[Row], net: list[Row], listings: InstrumentLookup) -> None:
-        self._shares = Shares(holdings, net, listings)
-        self._all: dict[tuple[Share | str, str], _Exposure] = {
-            (share, product): _Exposure(share.id, product, quantity, share.last_price, 1)
-            for share in self._shares
-            for product in DELIVERY_PRODUCTS
-            if (quantity := share.owned(product))
-        }
-        for it in open_positions(net, listings):
-            product, price = it.row["product"], it.row.get("last_price") or None
-            self._all[it.id, product] = _Exposure(
-                it.id, product, it.row["quantity"], price, it.row.get("multiplier")
-            )
-
-    def __iter__(self) -> Iterator[_Exposure]:
-        return iter(self._all.values())
-
-    def price_of(self, order: Order) -> float | None:
-        return exposure.last_price if (exposure := self._traded_by(order)) else None
-
-    def assign(self, found: list[Stop]) -> list[Row]:
-        """Give each stop to what it would close, and describe those that would close nothing."""
-        unmatched = []
-        for stop in found:
-            order, exposure = stop.order, self._traded_by(stop.order)
-            if exposure and exposure.quantity * order.signed_quantity < 0:
-                exposure.stops.append(stop)
-            elif not (order.is_delivery and order.is_buy):  # that can only be an entry
-                terms = {"side": order.transaction_type, "product": order.product}
-                unmatched.append({"id": order.instrument_id} | terms | stop.as_json())
-        return unmatched
-
-    def _traded_by(self, order: Order) -> _Exposure | None:
-        share = order.is_delivery and self._shares.find(order.exchange, order.tradingsymbol)
-        return self._all.get((share or order.instrument_id, order.product))
+    @property
+    def _knows_stops(self) -> bool:
+        snapshot = self.snapshot
+        if any(it.trigger and it.falls is None for it in snapshot.ledger.exits(self.slot)):
+            return False
+        lists = (snapshot.orders, snapshot.gtts, snapshot.alerts)
+        return all_known_about(self.slot.tradingsymbol, lists)
 
 
 async def stop_coverage(account: Account, top: int | None) -> Row:
-    answer, kite = Report(account.clock, top), account.kite
-    holdings, views, orders, gtts, alerts = await asyncio.gather(
-        answer.read("holdings", kite.holdings()),
-        answer.read("positions", kite.positions()),
-        answer.read("orders", kite.orders()),
-        answer.read("gtts", kite.gtts()),
-        answer.read("alerts", kite.alerts()),
-    )
-    exposures = _Exposures(holdings or [], views["net"] if views else [], account.catalog.lookup())
-    found = [
-        *stops.in_orders(orders or []),
-        *stops.in_gtts(gtts or [], exposures.price_of),
-        *stops.in_alerts(alerts or []),
-    ]
-    unmatched = exposures.assign(found)
+    report = Report(account.clock, top)
+    snapshot = await report.snapshot(account, *_PARTS)
+    shares, positions = list(_shares(snapshot)), list(_positions(snapshot))
+    held = sorted(shares + positions, key=lambda it: -(it.value or 0))
+    groups = {status: [it for it in held if it.status == status] for status in _USUAL_ROWS}
+    if unpriced := sum(it.value is None for it in held):
+        report.missing["prices"] = f"{unpriced} unpriced, so left out of the values."
 
-    knows_stops = None not in (orders, gtts, alerts)
-    knows_held = None not in (holdings, views)
-    groups: dict[str, list[_Exposure]] = {status: [] for status in _USUAL_ROWS}
-    for it in sorted(exposures, key=lambda it: -it.worth(it.quantity)):
-        # The list that couldn't be read may hold the rest of the stops, or of the shares.
-        is_sure = knows_held if it.status == "over_covered" else knows_stops
-        groups[it.status if is_sure or it.status == "covered" else "unknown"].append(it)
-    if unpriced := sum(not it.worth(1) for it in exposures):
-        answer.missing["prices"] = f"{unpriced} unpriced, so left out of the values."
-
-    value = sum(it.worth(it.quantity) for it in exposures)
-    stopped = sum(it.worth(min(it.stopped, abs(it.quantity))) for it in exposures)
+    knows_shares, knows_positions = was_listed(snapshot.holdings), was_listed(snapshot.positions)
+    knows_held = knows_shares and knows_positions
+    shares_value = value_shares(snapshot).totals.value if knows_shares else None
+    value = added(shares_value, sum_of_known(it.value for it in positions))
+    without_a_stop = sum_of_known(it.value_without_a_stop for it in held)
+    is_sure = knows_held and value is not None and not groups["unknown"]
+    unmatched = list(_unmatched(snapshot))
     body = {
         "counts": {status: len(group) for status, group in groups.items()},
         "value": rounded(value) if knows_held else None,
-        "value_without_a_stop": rounded(value - stopped) if knows_held and knows_stops else None,
+        "holdings_value": rounded(shares_value),
+        "value_without_a_stop": rounded(without_a_stop) if is_sure else None,
         **{
-            status: answer.listed(status, [it.as_json() for it in group], _USUAL_ROWS[status])
+            status: report.listed(status, [it.as_json() for it in group], _USUAL_ROWS[status])
             for status, group in groups.items()
         },
-        "unmatched_stops": answer.listed("unmatched_stops", unmatched, 5) if knows_held else None,
+        "unmatched_stops": report.listed("unmatched_stops", unmatched, 5) if knows_held else None,
+        "notes": await _depository_notes(account, shares),
     }
-    return answer.finish(body, _METHOD)
+    return report.finish(body, _METHOD)
+
+
+def _shares(snapshot: Snapshot) -> Iterator[_Holding]:
+    for slot in snapshot.ledger.open_slots():
+        if slot.is_delivery and (share := snapshot.shares.find(slot.exchange, slot.tradingsymbol)):
+            value = worth(abs(snapshot.ledger.held(slot)), share.last_price)
+            yield _Holding(snapshot, slot, share.last_price, value)
+
+
+def _positions(snapshot: Snapshot) -> Iterator[_Holding]:
+    for row in (it.row for it in open_positions(snapshot)):
+        slot, value = Slot(row.exchange, row.tradingsymbol, row.product), position_value(row)
+        yield _Holding(snapshot, slot, row.last_price, value and abs(value))
+
+
+def _knows_quantity(snapshot: Snapshot, slot: Slot) -> bool:
+    lists = (snapshot.positions, snapshot.holdings) if slot.is_delivery else (snapshot.positions,)
+    return all_known_about(slot.tradingsymbol, lists)
+
+
+def _unmatched(snapshot: Snapshot) -> Iterator[Row]:
+    """Stops that would close nothing."""
+    for stop in snapshot.pending:
+        order, slot = stop.order, snapshot.ledger.slot_of(stop.order)
+        is_entry = order.is_delivery and order.is_buy
+        is_spare = stop.is_adverse and not is_entry and stop not in snapshot.ledger.exits(slot)
+        if is_spare and _knows_quantity(snapshot, slot):
+            terms = {"side": order.transaction_type, "product": order.product}
+            yield {"id": order.instrument_id} | terms | _stop(stop)
+
+
+def _stop(stop: PendingOrder) -> Row:
+    kind, id = stop.source
+    return {
+        _ARGUMENT_THAT_NAMES[kind]: int(id) if kind == "gtt" else id,
+        "trigger": figures.price(stop.trigger),
+        "quantity": stop.order.quantity,
+    }
+
+
+async def _depository_notes(account: Account, shares: list[_Holding]) -> list[str]:
+    """An order was authorised when it was placed. A GTT's or an alert's is placed later."""
+    if all(stop.source.kind == "order" for it in shares for stop in it.stops):
+        return []
+    with contextlib.suppress(KiteError):
+        has_ddpi = (await account.parsed.user()).has_ddpi
+        return [] if has_ddpi else [f"This account has no DDPI, so {_SALES_FAIL}"]
+    return [f"If this account has no DDPI, {_SALES_FAIL}"]

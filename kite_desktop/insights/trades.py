@@ -32,11 +32,11 @@ _ELSEWHERE = (
 async def trades(
     account: Account, recorder: Recorder, first: date | None, last: date | None, top: int | None
 ) -> Row:
-    answer, today = Report(account.clock, top), account.clock.today()
+    report, today = Report(account.clock, top), account.clock.today()
     first, last = _span(first, last, today)
     owner = Owner(account.name, (await account.require_login()).user_id)
     if last >= today - timedelta(days=1):  # yesterday's can outlast midnight
-        await answer.read("latest_fills", account.kite.trades())
+        await report.read("latest_fills", account.kite.trades())
     extract = await recorder.extract(owner, first, last, top or _USUAL_FILLS)
 
     days = [first + timedelta(days=n) for n in range((last - first).days + 1)]
@@ -47,13 +47,13 @@ async def trades(
         spans[level].append(f"{earlier[-1]} to {end}" if earlier else str(end))
     if gaps := sum(level in ("partial", "none") for level in levels.values()):
         lacking = f"{gaps} of {counted(len(days), 'day')}"
-        answer.missing["days"] = f"The record lacks some or all of {lacking}. {_ELSEWHERE}"
+        report.missing["days"] = f"The record lacks some or all of {lacking}. {_ELSEWHERE}"
 
     totals = sorted(extract.totals, key=lambda it: -(it.value or 0))
     count = sum(it.fills for it in totals)
     is_recorded = any(level != "none" for level in levels.values())
     if unvalued := sum(it.value is None for it in totals):
-        answer.missing["values"] = f"No price or contract multiplier for {unvalued} of the sums."
+        report.missing["values"] = f"No price or contract multiplier for {unvalued} of the sums."
 
     def value(side: str) -> float | None:
         values = [it.value for it in totals if it.side == side]
@@ -65,14 +65,14 @@ async def trades(
         "from_date": first.isoformat(),
         "to_date": last.isoformat(),
         "record_starts": min(extract.readings).isoformat() if extract.readings else None,
-        "coverage": {it: answer.listed(f"coverage.{it}", spans[it], 12) for it in _LEVELS},
+        "coverage": {it: report.listed(f"coverage.{it}", spans[it], 12) for it in _LEVELS},
         "fill_count": count if is_recorded else None,
         "bought_value": value("BUY"),
         "sold_value": value("SELL"),
-        "by_instrument": answer.listed("by_instrument", list(map(_total_row, totals)), 15),
-        "latest_fills": answer.listed("latest_fills", latest, _USUAL_FILLS, out_of=count),
+        "by_instrument": report.listed("by_instrument", list(map(_total_row, totals)), 15),
+        "latest_fills": report.listed("latest_fills", latest, _USUAL_FILLS, out_of=count),
     }
-    return answer.finish(body, _METHOD, for_more="Set top, or narrow the dates, for more.")
+    return report.finish(body, _METHOD, for_more="Set top, or narrow the dates, for more.")
 
 
 def _span(first: date | None, last: date | None, today: date) -> tuple[date, date]:

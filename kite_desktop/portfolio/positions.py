@@ -1,49 +1,38 @@
-"""Open intraday and derivative positions, with all that an order to close one needs."""
+"""Open intraday and derivative positions, with the contracts that they are in."""
 
 from dataclasses import dataclass
 from datetime import date
 
-from kite_desktop.broker.models.order import instrument_id
-from kite_desktop.broker.models.row import Row
+from kite_desktop.broker.models.position import Position
 from kite_desktop.catalog.instrument import Instrument
-from kite_desktop.catalog.lookup import InstrumentLookup
-from kite_desktop.finance.rupees import rounded
-from kite_desktop.portfolio.share_rows import is_delivery
-from kite_desktop.portfolio.valuation import position_pnl
+from kite_desktop.portfolio.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
-class Position:
-    row: Row
-    instrument: Instrument | None
+class OpenPosition:
+    row: Position
+    instrument: Instrument | None  # None if the catalog doesn't have it
 
     @property
     def id(self) -> str:
-        return instrument_id(self.row)
+        return self.row.instrument_id
 
     @property
     def expiry(self) -> date | None:
         return self.instrument.expiry if self.instrument else None
 
-    def as_json(self) -> Row:
-        quantity = self.row["quantity"]
+    @property
+    def lots(self) -> int | None:
+        """None for shares, and for a quantity that is not in whole lots."""
         lot = self.instrument.lot_size if self.instrument and self.expiry else None
-        return {
-            "id": self.id,
-            "product": self.row["product"],
-            "quantity": quantity,
-            **({"lots": quantity // lot} if lot and not quantity % lot else {}),
-            "average_price": rounded(self.row.get("average_price") or None, 4),
-            "last_price": rounded(self.row.get("last_price") or None, 4),
-            "pnl": position_pnl(self.row),
-        }
+        return self.row.quantity // lot if lot and not self.row.quantity % lot else None
 
 
-def open_positions(net_rows: list[Row], listings: InstrumentLookup) -> list[Position]:
+def open_positions(snapshot: Snapshot) -> list[OpenPosition]:
     """The most pressing first: intraday, then by expiry."""
     positions = [
-        Position(row, listings.find(row["exchange"], row["tradingsymbol"]))
-        for row in net_rows
-        if row["quantity"] and not is_delivery(row)
+        OpenPosition(row, snapshot.lookup.find(row.exchange, row.tradingsymbol))
+        for row in snapshot.positions or ()
+        if row.quantity and not row.is_delivery
     ]
-    return sorted(positions, key=lambda it: (it.row["product"] == "NRML", it.expiry or date.min))
+    return sorted(positions, key=lambda it: (it.row.product == "NRML", it.expiry or date.min))

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from kite_desktop.broker.models.order import CASH_EXCHANGES, DELIVERY_PRODUCTS
 from kite_desktop.broker.models.row import Row
 from kite_desktop.catalog.lookup import InstrumentLookup
-from kite_desktop.portfolio.valuation import total_quantity
 
 
 def is_delivery(position: Row) -> bool:
@@ -82,7 +81,8 @@ class Share:
 
     def _in_holding(self, product: str) -> int:
         on_margin = int(self.held_as("MTF").get("quantity") or 0)
-        return on_margin if product == "MTF" else total_quantity(self.holding) - on_margin
+        kinds = ("quantity", "t1_quantity", "collateral_quantity")
+        return on_margin if product == "MTF" else sum(self.holding.get(it) or 0 for it in kinds)
 
     def _used(self, product: str) -> int:
         """How many of today's sales came out of the holding, by its own account."""

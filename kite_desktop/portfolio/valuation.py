@@ -1,214 +1,177 @@
-"""What holdings, mutual funds and positions are worth, from the rows that Kite returns.
+"""What the shares and mutual funds owned now are worth, and what they cost.
 
-Kite's own `pnl` misses pledged, unsettled and MTF shares, and can be a false 0 for funds, so it is
-never read. Kite writes 0 for a price that it doesn't have; whatever depends on one is None here.
-Amounts are rupees rounded to paise, and a total is the sum of its rounded rows.
+Kite's own `pnl` misses pledged, unsettled and MTF shares, and can be a false 0 for funds, so no
+figure here comes from it.
 """
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
 
-from kite_desktop.finance.rupees import rounded
-
-Row = Mapping[str, Any]
+from kite_desktop.broker.models.holding import FundHolding
+from kite_desktop.broker.models.order import DELIVERY_PRODUCTS
+from kite_desktop.portfolio.shares import Share
+from kite_desktop.portfolio.snapshot import Snapshot
+from kite_desktop.portfolio.sums import (
+    LeftOut,
+    Rupees,
+    Scope,
+    added,
+    gain,
+    percent,
+    sum_of_known,
+    unreadable_in,
+    worth,
+)
 
 
 @dataclass(frozen=True)
 class HoldingValue:
-    quantity: float
-    invested: float | None
-    value: float | None
-    pnl: float | None
-    day_pnl: float | None
+    quantity: Decimal | int
+    invested: Rupees
+    value: Rupees
+    pnl: Rupees
+    day_pnl: Rupees
 
     @property
-    def pnl_percent(self) -> float | None:
-        return _percent(self.pnl, self.invested)
+    def pnl_percent(self) -> Decimal | None:
+        return percent(self.pnl, self.invested)
 
-
-@dataclass(frozen=True)
-class LeftOut:
-    """A row that a total doesn't include."""
-
-    symbol: str
-    reason: str
+    @property
+    def day_pnl_percent(self) -> Decimal | None:
+        return percent(self.day_pnl, gain(self.value, over=self.day_pnl))
 
 
 @dataclass(frozen=True)
 class HoldingsTotals:
-    """Sums over the `count` rows still held, less those `left_out`. None if that leaves none."""
+    """Sums over the `count` holdings, less those `left_out`. None if that leaves none."""
 
     count: int
-    invested: float | None
-    value: float | None
-    pnl: float | None
-    pnl_percent: float | None
-    day_pnl: float | None
-    day_pnl_percent: float | None
+    invested: Rupees
+    value: Rupees
+    pnl: Rupees
+    pnl_percent: Decimal | None
+    day_pnl: Rupees
+    day_pnl_percent: Decimal | None
     left_out: tuple[LeftOut, ...]
-    left_out_of_day: tuple[LeftOut, ...]
-    """Rows that are in every sum but the day's."""
 
 
 @dataclass(frozen=True)
-class PositionsTotals:
-    """Sums over open and closed positions, less those `left_out`. None if that leaves none."""
+class OwnedShares:
+    """Every company of which shares are owned now, today's purchases included."""
 
-    count: int
-    open_count: int
-    pnl: float | None
-    day_pnl: float | None
-    left_out: tuple[LeftOut, ...]
-    left_out_of_day: tuple[LeftOut, ...]
-    """Rows that are in `pnl` but not in `day_pnl`."""
+    values: dict[Share, HoldingValue]
+    totals: HoldingsTotals
 
 
-def total_quantity(row: Row) -> int:
-    """Settled, T1, pledged and MTF shares. Kite has already taken today's sales out."""
-    return sum(quantity for quantity, _ in _lots(row))
-
-
-def value_holding(row: Row) -> HoldingValue:
-    """MTF shares are costed at their own price. A discrepant row's cost is unknown."""
-    costs = [_worth(quantity, price) for quantity, price in _lots(row)]
-    known = [cost for cost in costs if cost is not None]
-    invested = sum(known) if known == costs and not row.get("discrepancy") else None
-    quantity = total_quantity(row)
-    value = _worth(quantity, row.get("last_price"))
-    return _holding_value(quantity, invested, value, _worth(quantity, row.get("close_price")))
-
-
-def value_fund(row: Row) -> HoldingValue:
-    """A mutual fund at its latest NAV. Kite gives no earlier one, so `day_pnl` is None."""
-    units = row.get("quantity") or 0
-    invested, value = _worth(units, row.get("average_price")), _worth(units, row.get("last_price"))
-    return _holding_value(units, invested, value, previous_value=None)
-
-
-def position_pnl(row: Row) -> float | None:
-    """Since it was opened: sales, less purchases, plus what is still open at the last price."""
-    return _trading_pnl(row, "sell_value", "buy_value", opening_value=0)
-
-
-def position_day_pnl(row: Row) -> float | None:
-    """Today alone: the same sum, with what was carried overnight costed at the previous close."""
-    carried = _contracts_worth(row, "overnight_quantity", "close_price")
-    return _trading_pnl(row, "day_sell_value", "day_buy_value", opening_value=carried)
-
-
-def value_positions(net_rows: Iterable[Row]) -> PositionsTotals:
-    """Takes Kite's `net` list alone: `day` repeats the same trades."""
-    rows = list(net_rows)
-    pnls, day_pnls, left_out, left_out_of_day = [], [], [], []
-    for row in rows:
-        if (pnl := position_pnl(row)) is None:
-            reason = "no last price" if not row.get("last_price") else "incomplete figures"
-            left_out.append(_left_out(row, reason))
-            continue
-        pnls.append(pnl)
-        if (day_pnl := position_day_pnl(row)) is None:
-            left_out_of_day.append(_left_out(row, "no previous close"))
+def value_shares(snapshot: Snapshot) -> OwnedShares:
+    """Of two rows with one ISIN only the larger counts, as in the ledger."""
+    owned = [share for share in snapshot.shares if share.quantity]
+    largest = {it.isin or it.id: it for it in sorted(owned, key=lambda it: it.quantity)}
+    values, left_out = {}, list(unreadable_in(snapshot.holdings))
+    unread = len(left_out)
+    for share in owned:
+        if largest[share.isin or share.id] is share:
+            values[share] = value_share(share)
+            left_out += _lacking_in(share, values[share])
         else:
-            day_pnls.append(day_pnl)
-    return PositionsTotals(
-        count=len(rows),
-        open_count=sum(1 for row in rows if row.get("quantity")),
-        pnl=_total(pnls, out_of=len(rows)),
-        day_pnl=_total(day_pnls, out_of=len(rows)),
-        left_out=tuple(left_out),
-        left_out_of_day=tuple(left_out_of_day),
-    )
+            left_out.append(LeftOut(share.tradingsymbol, "listed twice", Scope.ALL))
+    return OwnedShares(values, total_of(list(values.values()), left_out, unread))
 
 
-def value_holdings(rows: Iterable[Row]) -> HoldingsTotals:
-    held = [(row, holding) for row in rows if (holding := value_holding(row)).quantity]
-    costs, values, day_pnls, previous_values, left_out, left_out_of_day = [], [], [], [], [], []
-    for row, holding in held:
-        if holding.value is None:
-            left_out.append(_left_out(row, "no last price"))
-        elif holding.invested is None:
-            reason = "marked discrepant by Kite" if row.get("discrepancy") else "no average price"
-            left_out.append(_left_out(row, reason))
-        else:
-            costs.append(holding.invested)
-            values.append(holding.value)
-            if holding.day_pnl is None:
-                left_out_of_day.append(_left_out(row, "no previous close"))
-            else:
-                day_pnls.append(holding.day_pnl)
-                previous_values.append(holding.value - holding.day_pnl)
-    count = len(held)
-    invested, value, day_pnl = (_total(parts, out_of=count) for parts in (costs, values, day_pnls))
-    pnl = _gain(value, over=invested)
-    return HoldingsTotals(
-        count=count,
-        invested=invested,
-        value=value,
-        pnl=pnl,
-        pnl_percent=_percent(pnl, invested),
-        day_pnl=day_pnl,
-        day_pnl_percent=_percent(day_pnl, math.fsum(previous_values)),
-        left_out=tuple(left_out),
-        left_out_of_day=tuple(left_out_of_day),
-    )
+def value_share(share: Share) -> HoldingValue:
+    """For shares bought today, the day's P&L runs from what was paid."""
+    held = {it: share.owned(it) - share.bought_today(it) for it in DELIVERY_PRODUCTS}
+    paid_today = cost_of_purchases(share)
+    cost = added(paid_today, *(worth(held[it], average_cost(share, it)) for it in held))
+    opening_value = added(paid_today, worth(sum(held.values()), previous_close(share)))
+    value = worth(share.quantity, share.last_price)
+    return HoldingValue(share.quantity, cost, value, gain(value, cost), gain(value, opening_value))
 
 
-def _lots(row: Row) -> list[tuple[int, float | None]]:
-    """The quantity and average price of the shares paid for in full, then of those on MTF."""
-    mtf = row.get("mtf") or {}
-    paid_for = sum(_units(row, it) for it in ("quantity", "t1_quantity", "collateral_quantity"))
-    return [
-        (paid_for, row.get("average_price")),
-        (_units(mtf, "quantity"), mtf.get("average_price")),
-    ]
-
-
-def _holding_value(
-    quantity: float, invested: float | None, value: float | None, previous_value: float | None
-) -> HoldingValue:
-    invested, value = rounded(invested), rounded(value)
-    return HoldingValue(
-        quantity, invested, value, _gain(value, over=invested), _gain(value, over=previous_value)
-    )
-
-
-def _trading_pnl(row: Row, sales: str, purchases: str, opening_value: float | None) -> float | None:
-    sold, bought = row.get(sales), row.get(purchases)
-    still_open = _contracts_worth(row, "quantity", "last_price")
-    if sold is None or bought is None or still_open is None:
+def average_cost(share: Share, product: str) -> Decimal | None:
+    """Of the shares held before today. MTF shares have their own, and discrepant ones have none."""
+    if not share.holding or share.holding.discrepancy:
         return None
-    return _gain(sold - bought + still_open, over=opening_value)
+    return (share.holding.mtf if product == "MTF" else share.holding).average_price
 
 
-def _contracts_worth(row: Row, quantity: str, price: str) -> float | None:
-    worth = _worth(_units(row, quantity), row.get(price))
-    return None if worth is None else _worth(worth, row.get("multiplier"))
+def previous_close(share: Share) -> Decimal | None:
+    rows = (share.holding, *share.trades)
+    return next((row.close_price for row in rows if row and row.close_price), None)
 
 
-def _worth(quantity: float, price: float | None) -> float | None:
-    """Nothing is worth 0 at any price, known or not."""
-    if not quantity:
-        return 0.0
-    return quantity * price if price else None
+def cost_of_purchases(share: Share) -> Rupees:
+    """Of the shares bought today and not sold again, at the day's average price."""
+
+    def price(product: str) -> Decimal | None:
+        rows = [row for row in share.trades if row.product == product]
+        paid = added(*(row.day_buy_value for row in rows))
+        bought = added(*(worth(row.day_buy_quantity, Decimal(1)) for row in rows))
+        return paid / bought if paid and bought else None
+
+    kept = {product: share.bought_today(product) for product in DELIVERY_PRODUCTS}
+    return added(*(worth(quantity, price(it)) for it, quantity in kept.items() if quantity))
 
 
-def _units(row: Row, field: str) -> int:
-    return int(row.get(field) or 0)
+def value_fund(folios: Sequence[FundHolding]) -> HoldingValue:
+    """One mutual fund at its latest NAV. Kite gives no earlier one, so `day_pnl` is None."""
+    costs = (None if it.discrepancy else worth(_units(it), it.average_price) for it in folios)
+    cost, value = added(*costs), added(*(worth(_units(it), it.last_price) for it in folios))
+    return HoldingValue(sum(map(_units, folios)), cost, value, gain(value, cost), None)
 
 
-def _left_out(row: Row, reason: str) -> LeftOut:
-    return LeftOut(row.get("fund") or row.get("tradingsymbol") or "unnamed", reason)
+def folios_by_fund(rows: Iterable[FundHolding]) -> list[list[FundHolding]]:
+    folios: dict[str, list[FundHolding]] = {}
+    for row in filter(_units, rows):
+        folios.setdefault(row.tradingsymbol or row.fund, []).append(row)
+    return list(folios.values())
 
 
-def _total(amounts: list[float], out_of: int) -> float | None:
-    return rounded(math.fsum(amounts)) if amounts or not out_of else None
+def may_have_more_units(row: FundHolding) -> bool:
+    """Kite doesn't say whether a fund's quantity counts its pledged units."""
+    return 0 < (row.pledged_quantity or 0) <= row.quantity
 
 
-def _gain(amount: float | None, over: float | None) -> float | None:
-    return None if amount is None or over is None else rounded(amount - over)
+def total_of(
+    rows: Sequence[HoldingValue], left_out: Iterable[LeftOut] = (), unread: int = 0
+) -> HoldingsTotals:
+    """Each percentage is of only the rows that are in its P&L."""
+    pnl = sum_of_known((it.pnl for it in rows), unread)
+    day_pnl = sum_of_known((it.day_pnl for it in rows), unread)
+    cost = sum_of_known(it.invested for it in rows if it.pnl is not None)
+    opening_value = sum_of_known(gain(it.value, over=it.day_pnl) for it in rows)
+    return HoldingsTotals(
+        count=len(rows),
+        invested=sum_of_known((it.invested for it in rows), unread),
+        value=sum_of_known((it.value for it in rows), unread),
+        pnl=pnl,
+        pnl_percent=percent(pnl, cost),
+        day_pnl=day_pnl,
+        day_pnl_percent=percent(day_pnl, opening_value),
+        left_out=tuple(left_out),
+    )
 
 
-def _percent(part: float | None, whole: float | None) -> float | None:
-    return rounded(100 * part / whole) if part is not None and whole else None
+def why_no_cost(share: Share) -> str:
+    is_discrepant = share.holding and share.holding.discrepancy
+    return "marked discrepant by Kite" if is_discrepant else "no average price"
+
+
+def _lacking_in(share: Share, value: HoldingValue) -> Iterator[LeftOut]:
+    if value.value is None:
+        yield LeftOut(share.tradingsymbol, "no last price", Scope.ALL)
+    elif cost_of_purchases(share) is None:
+        for scope in (Scope.TOTAL_PNL, Scope.DAY_PNL):
+            yield LeftOut(share.tradingsymbol, "no price for today's purchase", scope)
+    else:
+        if value.pnl is None:
+            yield LeftOut(share.tradingsymbol, why_no_cost(share), Scope.TOTAL_PNL)
+        if value.day_pnl is None:
+            yield LeftOut(share.tradingsymbol, "no previous close", Scope.DAY_PNL)
+
+
+def _units(row: FundHolding) -> Decimal:
+    """More pledged units than the quantity can't be a part of it."""
+    pledged = row.pledged_quantity or 0
+    return row.quantity + pledged if pledged > row.quantity else row.quantity

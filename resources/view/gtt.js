@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { MISSING, capitalised, count, dotted, percent, price, signedPercent } from "./format.js";
 import { share } from "./graphics.js";
-import { badge, figures, message, note, sideLabel } from "./parts.js";
+import { badge, figures, noneOf, note, sideLabel } from "./parts.js";
 import { listing, withInstrument } from "./table.js";
 
 // Triggered is not "good": the order may have been refused, or never filled.
@@ -19,7 +19,12 @@ export const gttView = {
   title: "GTT orders",
   draw(data, trail) {
     const { active, triggered, inactive, nearest_percent } = data.totals;
-    const empty = message("No GTTs", "A GTT places an order when the price reaches its trigger.");
+    const empty = noneOf(
+      "gtt",
+      data,
+      "No GTTs",
+      "A GTT places an order when the price reaches its trigger.",
+    );
     if (!(active + triggered + inactive)) return empty;
     const columns = withInstrument(
       trail,

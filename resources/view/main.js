@@ -8,7 +8,7 @@ import { gttView } from "./gtt.js";
 import { historicalView } from "./historical.js";
 import { connect } from "./host.js";
 import { ordersView } from "./orders.js";
-import { button, explain, iconButton, message } from "./parts.js";
+import { button, explain, iconButton, message, note } from "./parts.js";
 import { holdingsView, positionsView } from "./portfolio.js";
 import { quoteView } from "./quote.js";
 import { searchView } from "./search.js";
@@ -99,7 +99,10 @@ function content(view, { data, error, isLoading }) {
       detail,
       ` Still showing what was fetched on ${dayAndTime(data.fetched_at)}.`,
     );
-  return [stale, view.draw(data, trail)];
+  const gaps = Object.entries(data.missing ?? {}).map(([list, gap]) =>
+    note(`${VIEWS[list].title}: ${gap}`),
+  );
+  return [stale, gaps, view.draw(data, trail)];
 }
 
 // Keys can repeat: an instrument may have several orders.

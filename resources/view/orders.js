@@ -3,17 +3,21 @@
 import { h } from "./dom.js";
 import { count, dotted, price, second, shortDay } from "./format.js";
 import { meter } from "./graphics.js";
-import { badge, figures, message, sideLabel } from "./parts.js";
+import { badge, figures, noneOf, sideLabel } from "./parts.js";
 import { listing, withInstrument } from "./table.js";
 
-// Any other status is a live order's.
-const ENDED_TONES = { COMPLETE: "good", CANCELLED: "plain", REJECTED: "bad" };
+const ORDER_TONES = { open: "live", complete: "good", cancelled: "plain", rejected: "bad" };
 
 export const ordersView = {
   title: "Orders",
   draw(data, trail) {
     const { open, complete, cancelled, rejected } = data.totals;
-    const empty = message("No orders today", "Kite’s order book starts afresh each trading day.");
+    const empty = noneOf(
+      "orders",
+      data,
+      "No orders today",
+      "Kite’s order book starts afresh each trading day.",
+    );
     if (!(open + complete + cancelled + rejected)) return empty;
     const columns = withInstrument(
       trail,
@@ -40,7 +44,7 @@ export const ordersView = {
   },
 };
 
-const orderTone = (row) => ENDED_TONES[row.status] ?? "live";
+const orderTone = (row) => ORDER_TONES[row.state];
 
 function orderTime({ time }, now) {
   return [second(time), shortDay(time) !== shortDay(now) && h("small", shortDay(time))];

@@ -41,6 +41,11 @@ export function message(title, detail, action) {
   return h("div.message", h("h2", title), detail && h("p", detail), action);
 }
 
+/** In place of an empty list. Only a list that was wholly read shows that there are none. */
+export function noneOf(list, { missing }, title, detail) {
+  return missing[list] ? message("Nothing to show") : message(title, detail);
+}
+
 /** Errors are worded for the assistant. The two everyday ones are put to the person instead. */
 export function explain(error) {
   if (error.startsWith("Login required")) {

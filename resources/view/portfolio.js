@@ -13,9 +13,10 @@ import {
   signedRupees,
 } from "./format.js";
 import { allocationRing, pnlBars } from "./graphics.js";
-import { choices, figures, message, note, panel, panels, someOf, toned } from "./parts.js";
+import { choices, figures, message, noneOf, note, panel, panels, someOf, toned } from "./parts.js";
 import { listing, withInstrument } from "./table.js";
 
+const SUMS = { all: "the totals", total_pnl: "the total P&L", day_pnl: "today’s total" };
 const PRICE_COLUMNS = [
   {
     title: "Avg. price",
@@ -53,10 +54,7 @@ export const holdingsView = {
       },
       { title: "P&L", sort: "pnl", cell: (row) => gain(row.pnl, row.pnl_percent) },
     );
-    const empty = message(
-      "No holdings",
-      "Shares bought for delivery appear here from the next trading day.",
-    );
+    const empty = noneOf("holdings", data, "No holdings", "Shares bought for delivery appear here.");
     if (!totals.count) return empty;
     return [
       figures(
@@ -100,15 +98,20 @@ export const positionsView = {
       ...(isNet ? [today] : []),
       { title: "P&L", sort: "pnl", cell: (row) => toned(row.pnl, signedAmount) },
     );
-    if (!totals.count)
-      return message("No positions", "Today’s trades and contracts carried overnight appear here.");
+    const whatAppears = "Today’s trades and contracts carried overnight appear here.";
+    if (!totals.count) return noneOf("positions", data, "No positions", whatAppears);
+    const closed = totals.count - totals.open_count - totals.delivery_count;
     const setBasis = (chosen) => trail.update({ basis: chosen, from: undefined });
     return [
       figures(
         ["Total P&L", toned(totals.pnl, signedRupees), "Net positions"],
         ["Today", toned(totals.day_pnl, signedRupees), "Since the last close"],
         ["Open", count(totals.open_count)],
-        ["Closed", count(totals.count - totals.open_count)],
+        [
+          "Closed",
+          count(closed),
+          totals.delivery_count > 0 && `and ${counted(totals.delivery_count, "delivery trade")}`,
+        ],
       ),
       omissions(totals),
       panels(pnlPanel(largest_pnl)),
@@ -128,10 +131,10 @@ export const positionsView = {
       }),
       !isNet &&
         h("p.footnote", "These are today’s trades alone. The totals above already include them."),
-      data.data.some((row) => isDelivery(row) && row.quantity < 0) &&
+      totals.delivery_count > 0 &&
         h(
           "p.footnote",
-          "For shares sold from holdings, P&L here compares the sale with the last price. It is not the profit on the sale.",
+          "A sale from holdings is measured against what the shares cost. Shares bought for delivery are in Holdings too.",
         ),
     ];
   },
@@ -157,16 +160,21 @@ function dayOfAccount({ total }) {
 }
 
 function unsettledShares(row) {
-  const kinds = { T1: row.t1_quantity, pledged: row.pledged_quantity, MTF: row.mtf_quantity };
+  const kinds = {
+    "bought today": row.bought_today,
+    T1: row.t1_quantity,
+    pledged: row.pledged_quantity,
+    MTF: row.mtf_quantity,
+  };
   return dotted(
     ...Object.entries(kinds).map(([kind, shares]) => shares && `${count(shares)} ${kind}`),
   );
 }
 
-function omissions({ left_out, left_out_of_day }) {
-  const list = (rows) => someOf(rows.map(({ symbol, reason }) => `${symbol} (${reason})`));
-  return [
-    left_out.length > 0 && note(`Not in the totals: ${list(left_out)}.`),
-    left_out_of_day.length > 0 && note(`Not in today’s total: ${list(left_out_of_day)}.`),
-  ];
+function omissions({ left_out }) {
+  return Object.entries(SUMS).map(([scope, sums]) => {
+    const rows = left_out.filter((row) => row.from === scope);
+    const names = rows.map(({ symbol, reason }) => `${symbol} (${reason})`);
+    return rows.length > 0 && note(`Not in ${sums}: ${someOf(names)}.`);
+  });
 }

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.assistant import RESTING_BUY, value_of
 from tests.support.insights import answer_with, ask, break_down, by_id, from_kite, nifty, trade
+from tests.support.trader import PRICE_ALERT
 from tests.support.waiting import eventually
 
 READS = ("/user/margins", "/portfolio/holdings", "/portfolio/positions", "/orders", "/gtt")
@@ -89,6 +90,24 @@ async def test_it_lists_whatever_needs_attention(rig, assistant):
     assert [it["trigger_id"] for it in brief["failed_gtts"]] == [failing]
 
 
+async def test_an_alert_that_fired_lately_is_listed_but_not_one_that_was_only_edited(
+    rig, assistant
+):
+    form = {key.removeprefix("alert_"): str(value) for key, value in PRICE_ALERT.items()}
+    old, _, new = (
+        rig.kite.call(lambda kite, it=level: kite.add_alert(**form | {"rhs_constant": it}))
+        for level in ("1490", "1000", "1480")
+    )
+    rig.kite.call(lambda kite: kite.pin_price("NSE:INFY", 1475))
+    answer_with(rig, f"/alerts/{old}/history", [{"created_at": "2026-12-01 10:00:00"}])
+
+    (fired,) = (await ask(assistant, "brief"))["fired_alerts"]
+
+    assert (fired["uuid"], fired["fired_at"]) == (new, f"{rig.clock.now():%Y-%m-%d %H:%M}")
+    assert fired["condition"] == "the price of NSE:INFY is at or below 1,480"
+    assert "fired_alerts" not in await ask(await rig.connect("--exclude", "alerts"), "brief")
+
+
 async def test_an_attempt_whose_outcome_is_unknown_is_listed(rig, assistant):
     rig.person.always = "approve"
     rig.wire.drop("POST", "/orders")
@@ -135,7 +154,7 @@ async def test_a_row_left_out_of_the_totals_is_named(rig, assistant):
 
     (row,) = (await ask(assistant, "brief"))["left_out_of_totals"]
 
-    assert (row["symbol"], row["from"]) == ("TCS", "all")
+    assert (row["symbol"], row["from"]) == ("TCS", "total_pnl")
 
 
 async def test_its_reads_go_together(rig, assistant):

@@ -3,6 +3,9 @@
 from mcp.client import advertise
 from playwright.async_api import expect
 
+from kite_desktop.ui.tray.figures import TrayFigures
+from tests.support.assistant import value_of
+
 APPS = {
     "extensions": [
         advertise("io.modelcontextprotocol/ui", {"mimeTypes": ["text/html;profile=mcp-app"]})
@@ -21,6 +24,20 @@ EVERY_VIEW = {
     "historical": {"instrument_token": 408065, **HALF_YEAR},
     "search": {"query": "infy"},
 }
+
+
+async def drawn(assistant, view, **arguments):
+    """What the page is given."""
+    result = await assistant.raw("open_kite_view", view=view, **arguments)
+    value_of(result)
+    return result.structured_content
+
+
+async def tray_figures(rig):
+    """What the tray's menu would show."""
+    figures = TrayFigures(rig.account)
+    await figures.read(with_amounts=True, on_arrival=lambda: None)
+    return figures
 
 
 def populate(kite):

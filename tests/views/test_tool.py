@@ -7,7 +7,7 @@ from mcp import MCPError
 
 from tests.support.assistant import value_of
 from tests.support.insights import ask, break_down, trade
-from tests.support.views import APPS, EVERY_VIEW, PAGE_URI, populate
+from tests.support.views import APPS, EVERY_VIEW, PAGE_URI, drawn, populate
 
 TOOL = "open_kite_view"
 
@@ -15,13 +15,6 @@ TOOL = "open_kite_view"
 @pytest.fixture
 async def assistant(rig):
     return await rig.connect(**APPS)
-
-
-async def drawn(assistant, view, **arguments):
-    """What the page is given."""
-    result = await assistant.raw(TOOL, view=view, **arguments)
-    value_of(result)
-    return result.structured_content
 
 
 def column(page, name):

@@ -213,3 +213,9 @@ class StoredAlert(KiteRow):
     def attaches_gtts(self) -> bool:
         """Whether Kite sets up a target or a stop-loss once one of its orders fills."""
         return any(any((item.params.gtt or {}).values()) for item in self.items or ())
+
+
+class AlertFiring(KiteRow):
+    """A row of an alert's history."""
+
+    created_at: Timestamp = None

@@ -9,8 +9,9 @@ from kite_desktop.broker.candles import Interval
 from kite_desktop.broker.models.row import Row
 from kite_desktop.insights.allocation import allocation
 from kite_desktop.insights.brief import brief
+from kite_desktop.insights.chain_prices import find_chain
 from kite_desktop.insights.indicators import LONGEST_PERIOD, Study, study_instruments
-from kite_desktop.insights.option_chain import USUAL_WIDTH, find_chain, priced_chain
+from kite_desktop.insights.option_chain import USUAL_WIDTH, option_chain
 from kite_desktop.insights.stop_coverage import stop_coverage
 from kite_desktop.insights.trades import trades
 from kite_desktop.server.call import Call
@@ -47,7 +48,8 @@ class Days(Rows):
 @tool.mode("brief", draws_on=("portfolio", "orders", "gtt"))
 async def report_brief(call: Call, arguments: Rows) -> Row:
     """Funds, P&L, open positions and orders, problems."""
-    return await brief(call.account, call.services.trading.follower, arguments.top)
+    follower, with_alerts = call.services.trading.follower, "alerts" not in call.client.excluded
+    return await brief(call.account, follower, arguments.top, with_alerts=with_alerts)
 
 
 @tool.mode("allocation", draws_on=("portfolio", "mutual_funds"))
@@ -68,7 +70,7 @@ async def report_options(call: Call, arguments: Strikes) -> Row:
     account, index = call.account, await require_index(call)
     chain = find_chain(index, arguments.underlying, arguments.expiry, account.clock.now())
     with_positions = "portfolio" not in call.client.excluded
-    return await priced_chain(account, index, chain, arguments.width, with_positions=with_positions)
+    return await option_chain(account, index, chain, arguments.width, with_positions=with_positions)
 
 
 @tool.mode("indicators", draws_on=("market",))

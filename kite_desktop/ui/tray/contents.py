@@ -7,8 +7,7 @@ from functools import partial
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.clock import IST
 from kite_desktop.base.text import counted
-from kite_desktop.broker.models.order import Order
-from kite_desktop.broker.models.row import Row
+from kite_desktop.broker.models.order_status import OrderStatus
 from kite_desktop.core import Core
 from kite_desktop.finance.rupees import grouped, price
 from kite_desktop.trading.review import wording
@@ -111,7 +110,7 @@ class Contents:
         if login := account.session.login:
             yield Item("until", f"Logged in until {_in_both_zones(login.expires_at)}")
             yield Item("before figures")
-            yield from self._figures(account)
+            yield from self._figure_items(account)
             yield Item("after figures")
         else:
             yield Item("until", "The keyring is locked" if account.keyring_fault else "Logged out")
@@ -127,7 +126,7 @@ class Contents:
         if login:
             yield Item("log out", "Log out", partial(commands.log_out, account), "L")
 
-    def _figures(self, account: Account) -> Iterator[Item]:
+    def _figure_items(self, account: Account) -> Iterator[Item]:
         """The rows for funds, the day's P&L and open orders.
 
         The same rows before and after the figures arrive, so that none moves under a click.
@@ -142,16 +141,19 @@ class Contents:
         if isinstance(orders := figures.open_orders, Absent):
             yield Item("orders", f"Open orders: {orders.value}", children=())
         else:
-            rows = [self._cancellation(account, row) for row in orders[:_MOST_ORDERS]]
-            if more := len(orders) - len(rows):
+            count = len(orders.rows)
+            rows = [self._cancellation(account, row) for row in orders.rows[:_MOST_ORDERS]]
+            if more := count - len(rows):
                 rows.append(Item("more", f"and {more} more in Kite’s order book"))
-            yield Item("orders", f"Open orders: {len(orders) or 'none'}", letter="d", children=rows)
+            if unread := len(orders.unreadable):
+                rows.append(Item("unread", f"{unread} in Kite’s order book could not be read"))
+            yield Item("orders", f"Open orders: {count or 'none'}", letter="d", children=rows)
 
-    def _cancellation(self, account: Account, row: Row) -> Item:
-        order = Order.unfilled(row)
+    def _cancellation(self, account: Account, row: OrderStatus) -> Item:
+        order = row.unfilled
         trigger = f", trigger {price(order.trigger_price)}" if order.trigger_price else ""
-        cancel = partial(self._commands.cancel_order, account, row["order_id"])
-        return Item(row["order_id"], f"Cancel {wording.action_with_price(order)}{trigger}…", cancel)
+        cancel = partial(self._commands.cancel_order, account, row.order_id)
+        return Item(row.order_id, f"Cancel {wording.action_with_price(order)}{trigger}…", cancel)
 
     def _catalog(self) -> Iterator[Item]:
         for account in self.accounts:

@@ -3,16 +3,17 @@
 from typing import Any
 
 from kite_desktop.arguments.types import Text
+from kite_desktop.broker.models.quote import Quote, parse_quotes
 from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.instrument import split_id
+from kite_desktop.insights.figures import price
 from kite_desktop.server.call import Call
 from kite_desktop.server.paging import Paged
 from kite_desktop.server.tools.market import candles, quotes, search
-from kite_desktop.server.tools.views.tables import Table, change_percent, price
+from kite_desktop.server.tools.views.tables import Table, change_percent
 
-_PRICES = ("average_price", "lower_circuit_limit", "upper_circuit_limit")
-_COUNTS = ("volume", "oi", "buy_quantity", "sell_quantity")
+_AS_KITE_SENT = ("volume", "oi", "buy_quantity", "sell_quantity", "timestamp", "last_trade_time")
 
 
 class QuoteTable(Table, quotes.Instruments):
@@ -27,7 +28,7 @@ class Query(Paged):
 async def quote(call: Call, table: QuoteTable) -> dict[str, Any]:
     found = await quotes.envelope(call, table.instruments, Detail.FULL)
     has_depth = len(found["data"]) == 1
-    rows = [_quote(name, each, has_depth) for name, each in found["data"].items()]
+    rows = [_quote(name, each, has_depth) for name, each in parse_quotes(found["data"]).items()]
     return table.page(rows, None) | {"meta": found["meta"]}
 
 
@@ -57,21 +58,21 @@ async def matches(call: Call, arguments: Query) -> dict[str, Any]:
     )
 
 
-def _quote(name: str, quote: Row, has_depth: bool) -> Row:
-    day = quote.get("ohlc") or {}
-    # Kite's own net_change can be a false 0.
-    last, close = price(quote, "last_price"), price(day, "close")
+def _quote(name: str, quote: Quote, has_depth: bool) -> Row:
+    last, close = quote.last_price, quote.previous_close
     return {
         "id": name,
         "symbol": split_id(name)[1],
-        "last_price": last,
-        "change": round(last - close, 4) if last and close else None,
+        "last_price": price(last),
+        "change": price(last - close) if last and close else None,  # Kite's can be a false 0
         "change_percent": change_percent(close, last),
-        "previous_close": close,
-        **{field: price(day, field) for field in ("open", "high", "low")},
-        **{field: price(quote, field) for field in _PRICES},
-        **{field: quote.get(field) for field in _COUNTS},
-        "timestamp": quote.get("timestamp"),
-        "last_trade_time": quote.get("last_trade_time"),
-        "depth": quote.get("depth") if has_depth else None,
+        "previous_close": price(close),
+        "open": price(quote.open),
+        "high": price(quote.high),
+        "low": price(quote.low),
+        "average_price": price(quote.average_price),
+        "lower_circuit_limit": price(quote.lower_circuit_limit),
+        "upper_circuit_limit": price(quote.upper_circuit_limit),
+        **{field: quote.raw.get(field) for field in _AS_KITE_SENT},
+        "depth": quote.raw.get("depth") if has_depth else None,
     }

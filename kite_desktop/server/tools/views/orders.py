@@ -1,16 +1,24 @@
 """The day's orders with their fills, and GTTs with their distance from the price."""
 
+import contextlib
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from kite_desktop.broker.errors import KiteError
-from kite_desktop.broker.models.order import ENDED, instrument_id
+from kite_desktop.broker.models.gtt import GttOrder, StoredGtt
+from kite_desktop.broker.models.order_status import OrderStatus, Phase
+from kite_desktop.broker.models.quote import parse_quotes
 from kite_desktop.broker.models.row import Row
-from kite_desktop.portfolio.prices import LastPrice, Source, fetch_last_prices
+from kite_desktop.broker.quotes import Detail
+from kite_desktop.insights.figures import price
+from kite_desktop.portfolio.reader import read_snapshot
+from kite_desktop.portfolio.snapshot import LastPrice, Part, Snapshot
 from kite_desktop.server.call import Call
-from kite_desktop.server.tools.views.tables import Table, change_percent, price
+from kite_desktop.server.tools.views.tables import Table, change_percent, gaps
 
-_TOOL_BEHIND: dict[Source, str] = {"quote": "market", "portfolio": "portfolio"}
+# Any other phase is an open order's.
+_ENDINGS = {Phase.CANCELLED: "cancelled", Phase.FILLED: "complete", Phase.REJECTED: "rejected"}
 
 
 class OrdersTable(Table):
@@ -22,20 +30,20 @@ class GttTable(Table):
 
 
 async def orders(call: Call, table: OrdersTable) -> dict[str, Any]:
+    listing = await call.account.parsed.orders()
     # Kite lists the oldest first and times orders to the second, so this settles ties.
-    rows = list(map(_order, reversed(await call.kite.orders())))
-    counts = Counter(row["status"] if row["status"] in ENDED else "OPEN" for row in rows)
-    totals = {status.lower(): counts[status] for status in ("OPEN", *sorted(ENDED))}
-    return table.page(rows, "-time") | {"totals": totals}
+    rows = list(map(_order, reversed(listing.rows)))
+    counts = Counter(row["state"] for row in rows)
+    totals = {state: counts[state] for state in ("open", *_ENDINGS.values())}
+    return table.page(rows, "-time") | {"totals": totals, "missing": gaps(orders=listing)}
 
 
 async def gtts(call: Call, table: GttTable) -> dict[str, Any]:
-    listed = await call.kite.gtts()
-    active = [gtt["condition"] for gtt in listed if gtt["status"] == "active"]
-    prices = await _last_prices(call, active)
+    listing = await call.account.parsed.gtts()
+    prices = await _last_prices(call, [gtt.instrument_id for gtt in listing if gtt.is_active])
     sources = {last.source for last in prices.values()}
     source = "portfolio" if "portfolio" in sources else "quote" if sources else None
-    rows = [_gtt(gtt, prices) for gtt in listed]
+    rows = [_gtt(gtt, prices.get(gtt.instrument_id) if gtt.is_active else None) for gtt in listing]
     counts = Counter(row["status"] for row in rows)
     distances = [row["distance"] for row in rows if row["distance"] is not None]
     totals = {
@@ -44,64 +52,74 @@ async def gtts(call: Call, table: GttTable) -> dict[str, Any]:
         "inactive": len(rows) - counts["active"] - counts["triggered"],
         "nearest_percent": min(distances, default=None),
     }
-    return table.page(rows, "distance") | {"totals": totals, "price_source": source}
+    about = {"totals": totals, "price_source": source, "missing": gaps(gtt=listing)}
+    return table.page(rows, "distance") | about
 
 
-def _order(row: Row) -> Row:
-    quantity, filled = row.get("quantity"), row.get("filled_quantity")
+def _order(row: OrderStatus) -> Row:
+    quantity, filled = row.quantity, row.filled_quantity
     return {
-        "id": instrument_id(row),
-        "symbol": row["tradingsymbol"],
-        "order_id": row["order_id"],
-        "tag": row.get("tag"),
-        "time": row.get("order_timestamp") or None,
-        "side": row.get("transaction_type"),
-        "product": row.get("product"),
-        "order_type": row.get("order_type"),
-        "price": price(row, "price"),
-        "trigger_price": price(row, "trigger_price"),
-        "average_price": price(row, "average_price"),
+        "id": row.instrument_id,
+        "symbol": row.tradingsymbol,
+        "order_id": row.order_id,
+        "tag": row.tag,
+        "time": row.order_timestamp and f"{row.order_timestamp:%Y-%m-%d %H:%M:%S}",
+        "side": row.transaction_type,
+        "product": row.product,
+        "order_type": row.order_type,
+        "price": price(row.price),
+        "trigger_price": price(row.trigger_price),
+        "average_price": price(row.average_price),
         "quantity": quantity,
         "filled": filled,
         "filled_percent": 100 * filled / quantity if quantity and filled is not None else None,
-        "status": row.get("status"),
-        "status_message": row.get("status_message"),
+        "status": row.status,
+        "state": _ENDINGS.get(row.phase, "open"),
+        "status_message": row.status_message,
     }
 
 
-def _gtt(gtt: Row, prices: dict[str, LastPrice]) -> Row:
-    condition = gtt["condition"]
-    # The condition has a last_price too, but that dates from when the GTT was made.
-    found = prices.get(instrument_id(condition)) if gtt["status"] == "active" else None
-    last = float(found.value) if found else None
-    legs = [
+def _gtt(gtt: StoredGtt, last: LastPrice | None) -> Row:
+    """Its condition has a last price too, but that dates from when it was made."""
+    last_price = last.value if last else None
+    legs: list[Row] = [
         {
-            "trigger": trigger,
-            "distance_percent": change_percent(last, trigger),
-            "side": order.get("transaction_type"),
-            "quantity": order.get("quantity"),
-            "price": price(order, "price"),
-            "result": (order.get("result") or {}).get("order_result"),
+            "trigger": price(leg.trigger),
+            "distance_percent": change_percent(last_price, leg.trigger),
+            "side": order.transaction_type,
+            "quantity": order.quantity,
+            "price": price(order.price),
+            "result": _result(order),
         }
-        for trigger, order in zip(condition["trigger_values"], gtt["orders"], strict=False)
+        for leg, order in zip(gtt.legs, gtt.orders, strict=False)
     ]
     distances = [abs(it) for leg in legs if (it := leg["distance_percent"]) is not None]
     return {
-        "id": instrument_id(condition),
-        "symbol": condition["tradingsymbol"],
-        "trigger_id": gtt["id"],
-        "type": gtt.get("type"),
-        "status": gtt["status"],
-        "side": legs[0]["side"] if legs else None,
-        "last_price": last,
+        "id": gtt.instrument_id,
+        "symbol": gtt.condition.tradingsymbol,
+        "trigger_id": gtt.id,
+        "type": gtt.gtt.type,
+        "status": gtt.status,
+        "side": gtt.orders[0].transaction_type,
+        "last_price": price(last_price),
         "distance": min(distances, default=None),
         "legs": legs,
     }
 
 
-async def _last_prices(call: Call, instruments: list[Row]) -> dict[str, LastPrice]:
-    allowed = [source for source, tool in _TOOL_BEHIND.items() if tool not in call.client.excluded]
-    try:
-        return await fetch_last_prices(call.account, instruments, call.client, allowed)
-    except KiteError:
-        return {}  # the GTTs are worth showing without their distances
+def _result(order: GttOrder) -> Row | None:
+    details = {"order_id": order.order_id, "rejection_reason": order.rejection_reason}
+    return {"status": order.result, **details} if order.result else None
+
+
+async def _last_prices(call: Call, ids: list[str]) -> dict[str, LastPrice]:
+    """The portfolio is read only if some have no quote. GTTs are worth showing with no prices."""
+    account, excluded, quotes = call.account, call.client.excluded, {}
+    if "market" not in excluded:
+        with contextlib.suppress(KiteError):  # the free plan has no quotes
+            quotes = parse_quotes(await account.quotes.get(ids, Detail.LTP, call.client))
+    snapshot = Snapshot(account.catalog.lookup(), quotes=quotes)
+    if "portfolio" not in excluded and not all(map(snapshot.last_price, ids)):
+        portfolio = await read_snapshot(account, Part.POSITIONS, Part.HOLDINGS)
+        snapshot = snapshot if portfolio.failures else replace(portfolio, quotes=quotes)
+    return {id: last for id in ids if (last := snapshot.last_price(id))}

@@ -1,18 +1,24 @@
 """Holdings, positions and funds. Totals and charts cover the account, whatever the page shows."""
 
-import asyncio
 import math
-from dataclasses import asdict
-from typing import Annotated, Any, Literal, cast
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
 from kite_desktop.arguments.types import LOWER
-from kite_desktop.broker.errors import KiteError
-from kite_desktop.broker.models.order import instrument_id
-from kite_desktop.broker.models.row import Row
-from kite_desktop.portfolio import valuation
-from kite_desktop.portfolio.pnl import AccountPnl
+from kite_desktop.broker.models.order import DELIVERY_PRODUCTS
+from kite_desktop.broker.models.position import Position
+from kite_desktop.broker.models.row import Listing, Row
+from kite_desktop.finance.rupees import rounded
+from kite_desktop.insights.figures import left_out, numbers, price
+from kite_desktop.portfolio.pnl import AccountPnl, Gain, TradesTotals, gains_by_position
+from kite_desktop.portfolio.positions import open_positions
+from kite_desktop.portfolio.reader import read_snapshot
+from kite_desktop.portfolio.shares import Share
+from kite_desktop.portfolio.snapshot import Part
+from kite_desktop.portfolio.sums import unreadable_in
+from kite_desktop.portfolio.valuation import HoldingsTotals, HoldingValue, value_shares
 from kite_desktop.server.call import Call
-from kite_desktop.server.tools.views.tables import Table, change_percent, ordered, price
+from kite_desktop.server.tools.views.tables import Table, gaps, ordered
 
 _CHARTED = 6
 
@@ -28,26 +34,42 @@ class PositionsTable(Table):
 
 
 async def holdings(call: Call, table: HoldingsTable) -> dict[str, Any]:
-    listed, net = await asyncio.gather(call.kite.holdings(), _net_positions(call))
-    profits = AccountPnl.of(listed, net, call.account.catalog.lookup())
-    totals = cast(valuation.HoldingsTotals, profits.holdings)  # None only without the list
-    rows = list(map(_holding, filter(valuation.total_quantity, listed)))
-    in_totals = [row for row in rows if row["pnl"] is not None]
+    snapshot = await read_snapshot(call.account, Part.HOLDINGS, Part.POSITIONS)
+    if failure := snapshot.failures.get(Part.HOLDINGS):
+        raise failure
+    owned = value_shares(snapshot)
+    pnl = AccountPnl.of(snapshot, owned)
+    rows = [_holding(*each) for each in owned.values.items()]
+    is_whole_account = snapshot.positions == Listing()
     return table.page(rows, "-value") | {
-        "totals": asdict(totals),
-        "account_day_pnl": None if net == [] else _day_of_account(profits),
-        "allocation": _allocation(in_totals, totals.value) if totals.value else [],
+        "totals": _totals(pnl.holdings),
+        "account_day_pnl": None if is_whole_account else _day_of_account(pnl),
+        "allocation": _allocation([row for row in rows if row["value"]]),
         "largest_pnl": _largest_pnl(rows),
+        "missing": gaps(holdings=snapshot.holdings, positions=snapshot.positions),
     }
 
 
 async def positions(call: Call, table: PositionsTable) -> dict[str, Any]:
-    books = await call.kite.positions()
-    rows = list(map(_position, books[table.basis]))
+    """A sale from a holding is measured against that holding, so those are read for it."""
+    net, day = await call.account.parsed.net_and_day_positions()
+    needs_holdings = any(row.is_delivery for row in net)
+    snapshot = await read_snapshot(call.account, *[Part.HOLDINGS] * needs_holdings)
+    snapshot = replace(snapshot, positions=net)
+    gains = list(gains_by_position(snapshot))
+    rows = net_rows = [_position(*each) for each in gains]
+    if table.basis == "day":
+        rows = [_position(*each) for each in gains_by_position(replace(snapshot, positions=day))]
+    totals = TradesTotals.of((it for _, it in gains), unreadable_in(net))
+    counts = {
+        "open_count": len(open_positions(snapshot)),
+        "delivery_count": sum(row.is_delivery for row in net),
+    }
     return table.page(rows, "-pnl") | {
         "basis": table.basis,
-        "totals": asdict(valuation.value_positions(books["net"])),
-        "largest_pnl": _largest_pnl(list(map(_position, books["net"]))),
+        "totals": _totals(None if net.is_null else totals) | counts,
+        "largest_pnl": _largest_pnl(net_rows),
+        "missing": gaps(positions=net, **{"holdings": snapshot.holdings} if needs_holdings else {}),
     }
 
 
@@ -57,49 +79,48 @@ async def funds(call: Call) -> dict[str, Any]:
     return {"data": [{"segment": name} | margins[name] for name in names if margins.get(name)]}
 
 
-async def _net_positions(call: Call) -> list[Row] | None:
-    try:
-        return (await call.kite.positions())["net"]
-    except KiteError:
-        return None  # the holdings are worth showing without them
+def _totals(totals: HoldingsTotals | TradesTotals | None) -> Row:
+    return numbers(totals) | {"left_out": left_out(totals.left_out)} if totals else {"count": None}
 
 
-def _day_of_account(profits: AccountPnl) -> Row:
-    parts = {name: part and part.day_pnl for name, part in vars(profits).items()}
-    return {"total": profits.day_pnl, **parts}
+def _day_of_account(pnl: AccountPnl) -> Row:
+    parts = {name: rounded(part.day_pnl) if part else None for name, part in pnl.parts.items()}
+    return {"total": rounded(pnl.day_pnl), **parts}
 
 
-def _holding(row: Row) -> Row:
-    worth = valuation.value_holding(row)
-    return _named(row) | {
-        **vars(worth),
-        "t1_quantity": row.get("t1_quantity"),
-        "pledged_quantity": row.get("collateral_quantity"),
-        "mtf_quantity": (row.get("mtf") or {}).get("quantity"),
-        "average_price": round(worth.invested / worth.quantity, 2) if worth.invested else None,
-        "last_price": price(row, "last_price"),
-        "pnl_percent": worth.pnl_percent,
-        "day_percent": change_percent(row.get("close_price"), row.get("last_price")),
+def _holding(share: Share, held: HoldingValue) -> Row:
+    row = share.holding
+    return {
+        "id": share.id,
+        "symbol": share.tradingsymbol,
+        **numbers(held),
+        "t1_quantity": row.t1_quantity if row else 0,
+        "pledged_quantity": row.collateral_quantity if row else 0,
+        "mtf_quantity": share.owned("MTF"),
+        "bought_today": sum(map(share.bought_today, DELIVERY_PRODUCTS)),
+        "average_price": rounded(held.invested / held.quantity) if held.invested else None,
+        "last_price": price(share.last_price),
+        "pnl_percent": rounded(held.pnl_percent),
+        "day_percent": rounded(held.day_pnl_percent),
     }
 
 
-def _position(row: Row) -> Row:
-    return _named(row) | {
-        "product": row.get("product"),
-        "quantity": row.get("quantity"),
-        "average_price": price(row, "average_price"),
-        "last_price": price(row, "last_price"),
-        "pnl": valuation.position_pnl(row),
-        "day_pnl": valuation.position_day_pnl(row),
+def _position(row: Position, gain: Gain) -> Row:
+    return {
+        "id": row.instrument_id,
+        "symbol": row.tradingsymbol,
+        "product": row.product,
+        "quantity": row.quantity,
+        "average_price": price(row.average_price),
+        "last_price": price(row.last_price),
+        "pnl": rounded(gain.pnl),
+        "day_pnl": rounded(gain.day_pnl),
     }
 
 
-def _named(row: Row) -> Row:
-    return {"id": instrument_id(row), "symbol": row["tradingsymbol"]}
-
-
-def _allocation(rows: list[Row], total: float) -> list[Row]:
+def _allocation(rows: list[Row]) -> list[Row]:
     """The largest holdings, then the rest as one share with no symbol."""
+    total = math.fsum(row["value"] for row in rows)
     ranked = ordered(rows, "-value")
     shares = [[row] for row in ranked[: _CHARTED - 1]] + [ranked[_CHARTED - 1 :]]
     return [

@@ -6,11 +6,13 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field, field_validator
 
 from kite_desktop.arguments.types import LOWER, Text
-from kite_desktop.broker.models.row import Row
-from kite_desktop.finance.rupees import rounded
+from kite_desktop.broker.models.row import Listing, Row
+from kite_desktop.finance.rupees import Number, exact, rounded
+from kite_desktop.portfolio.gaps import gap_in
 from kite_desktop.server.paging import Paged
 
-_SEARCHED = ("id", "product", "side", "order_type", "status", "order_id", "tag")
+_SEARCHED = ("id", "product", "side", "order_type", "status", "state", "order_id", "tag")
+_UNREAD = "They could not be read, so the figures that need them are incomplete."
 
 
 class Table(Paged):
@@ -43,13 +45,14 @@ def ordered(rows: Sequence[Row], sort: str) -> list[Row]:
     return known + [row for row in rows if row[column] is None]
 
 
-def price(row: Row, field: str) -> float | None:
-    """Kite writes 0 for a price that it doesn't have."""
-    return row.get(field) or None
+def gaps(**listings: Listing[Any] | None) -> dict[str, str]:
+    """What each list lacks, by the name of its view, for the page to say above its figures."""
+    found = {name: gap_in(it) if it else _UNREAD for name, it in listings.items()}
+    return {name: gap for name, gap in found.items() if gap}
 
 
-def change_percent(start: float | None, end: float | None) -> float | None:
-    return rounded(100 * (end / start - 1)) if start and end else None
+def change_percent(start: Number | None, end: Number | None) -> float | None:
+    return rounded(100 * (exact(end) / exact(start) - 1)) if start and end else None
 
 
 def _has_all(row: Row, words: list[str]) -> bool:
