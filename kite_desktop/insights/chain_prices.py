@@ -119,9 +119,10 @@ class PricedChain:
 
     @cached_property
     def _money(self) -> float | None:
-        """Old trades are no basis for a volatility, but they do show roughly where the money is."""
-        if forward := self.forward[0]:
-            return forward
+        """The spot, as on Kite's own chain. A commodity has none."""
+        if level := self.spot or self.forward[0]:
+            return level
+        # Old trades are no basis for a volatility, but they do show roughly where the money is.
         premiums = self._by_strike(lambda id: self.premium(id).price)
         return options.forward_from_parity(*premiums, self.years, RATE)
 

@@ -207,5 +207,5 @@ async def test_the_chains_view_and_report_agree_on_the_money(rig, assistant):
     report = await ask(assistant, "options", **asked)
     page = await drawn(assistant, "option_chain", **asked)
 
-    assert report["at_the_money"] == page["at_the_money"] == 26_050
+    assert report["at_the_money"] == page["at_the_money"] == 26_000
     assert {name: report[name] for name in page["totals"]} == page["totals"]

@@ -50,7 +50,7 @@ async def test_figures_that_differ_from_the_accounts_day_pnl_say_why(rig, host):
     await expect(footnote).to_contain_text(f"day P&L is {signed_rupees(brief['day_pnl'])}.")
 
     await host.open("positions")
-    await expect(footnote).to_contain_text("It is not the profit on the sale.")
+    await expect(footnote).to_contain_text("measured against what the shares cost.")
 
 
 async def test_typing_goes_on_while_an_answer_is_on_its_way(rig, host):
@@ -144,7 +144,7 @@ async def test_positions_funds_orders_and_gtts(rig, host):
     await expect(host.row("INFY")).to_contain_text(re.compile(r"10:3\d:\d\d.*Buy 40 / 100"))
     await expect(host.row("INFY").get_by_role("meter")).to_have_attribute("aria-valuenow", "40")
     await host.view.get_by_role("searchbox").fill("sell open")
-    await expect(host.symbols).to_have_text(["TCS"])
+    await expect(host.symbols).to_have_text(["RELIANCE", "TCS"])
 
     await host.open("gtt")
     await expect(host.symbols).to_have_text(["HDFCBANK", "INFY", "ASIANPAINT", "ITC"])
