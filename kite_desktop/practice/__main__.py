@@ -1,4 +1,4 @@
-"""Run the practice account alone."""
+"""The command that serves the practice account on its own."""
 
 import argparse
 import contextlib
@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+from kite_desktop.base.errors import UserError
 from kite_desktop.practice import API_KEY, API_SECRET, USER_ID
 from kite_desktop.practice.http.server import DEFAULT_REDIRECT, Options, PracticeServer
 
@@ -33,6 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--still-prices", dest="moving_prices", action="store_false")
     add("--demat-consent", choices=("physical", "consent"), default="physical")
     add("--holdings", type=_count, metavar="N", help="open the account with N holdings")
+    add("--untidy", action="store_true", help="add awkward holdings, and list no ISINs")
     add("--instruments", type=_count, metavar="N", help="pad the catalog to about N rows")
     add("--state-file", type=Path, metavar="PATH", help="keep the account between runs")
     return parser
@@ -50,7 +52,7 @@ def main() -> None:
             print(json.dumps(greeting), flush=True)
             while True:
                 time.sleep(3600)
-    except (OSError, OverflowError) as error:
+    except (OSError, OverflowError, UserError) as error:
         sys.exit(f"The practice account could not start: {error}")
 
 

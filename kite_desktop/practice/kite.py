@@ -191,4 +191,6 @@ class Kite:
 def _new_account(options: Options, today: date) -> Account:
     size = (options.instruments or 0, options.holdings or 0)
     held = holdings.opening_holdings(shared_catalog(today, *size), options.holdings)
+    if options.untidy:
+        held |= holdings.untidy_holdings()
     return Account(today, OPENING_CASH, held, size)

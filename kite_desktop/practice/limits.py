@@ -7,6 +7,8 @@ from kite_desktop.practice.protocol import Refusal
 
 
 class Traffic(Enum):
+    """A class of requests that share a rate limit."""
+
     QUOTES = auto()
     CANDLES = auto()
     ORDERS = auto()
@@ -23,6 +25,8 @@ _LIMITS = {
 
 
 class Limiter:
+    """The count of recent requests, by which one too many is refused."""
+
     def __init__(self) -> None:
         longest = max(most for limits in _LIMITS.values() for most, _ in limits)
         self._admitted: dict[Traffic, deque[float]] = defaultdict(lambda: deque(maxlen=longest))

@@ -1,3 +1,5 @@
+"""The settings of a simulated account."""
+
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -6,7 +8,7 @@ from kite_desktop.practice import USER_ID
 
 @dataclass(frozen=True)
 class Options:
-    """What kind of account to simulate."""
+    """The kind of account to simulate."""
 
     free_plan: bool = False
     """Refuse quotes and candles, as Kite's Personal plan does."""
@@ -20,6 +22,8 @@ class Options:
     """Orders on these are refused, as for a segment that the account has not activated."""
     holdings: int | None = None
     """Open the account with exactly this many holdings."""
+    untidy: bool = False
+    """Add holdings and a fund that are awkward to value or match, and list no ISINs."""
     instruments: int | None = None
     """Pad the catalog to about this many rows."""
     moving_prices: bool = True

@@ -102,6 +102,13 @@ def test_without_a_static_ip_only_the_order_page_places_orders(server, http, sdk
     assert "COMPLETE" in http.get("/web/orders").text
 
 
+def test_the_order_page_gives_a_market_order_no_protection(http, sdk):
+    submit(http, open_basket(http, ORDER | {"order_type": "MARKET", "market_protection": -1}))
+    (order,) = sdk.orders()
+    assert (order["status"], order["order_type"]) == ("COMPLETE", "MARKET")
+    assert (order["price"], order["market_protection"], order.get("tags")) == (0, 0, None)
+
+
 def test_the_order_page_shows_outside_text_as_text_and_says_what_failed(http):
     page = open_basket(http, ORDER | {"tradingsymbol": "<script>$title"})
     outcome = submit(http, page)

@@ -59,7 +59,7 @@ def test_days_that_pass_while_it_is_stopped_are_settled(tmp_path, clock):
         assert sdk.positions()["net"] == []
 
 
-@pytest.mark.parametrize("content", [b"", b'{"version": 1, "acc', b'{"version": 2}', b"\xff\x00"])
+@pytest.mark.parametrize("content", [b"", b'{"version": 1, "acc', b'{"version": 1}', b"\xff\x00"])
 def test_a_damaged_file_is_set_aside(tmp_path, content):
     file = tmp_path / "practice.json"
     for _ in range(2):

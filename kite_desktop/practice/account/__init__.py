@@ -1,1 +1,1 @@
-"""What the practice account owns and owes."""
+"""The account's books: holdings, positions, funds and logins."""

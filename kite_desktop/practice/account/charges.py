@@ -42,6 +42,8 @@ _CONTRACTS = {
 
 
 class Execution(Ticket):
+    """A filled order whose charges are asked for."""
+
     average_price: float = Field(gt=0, lt=1e9)
 
 

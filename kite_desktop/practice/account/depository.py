@@ -14,6 +14,8 @@ class _Quantities(Fields):
 
 
 class Depository:
+    """The depository's record of which sales the owner has authorised today."""
+
     def __init__(self, account: Account, market: Market) -> None:
         self._account = account
         self._market = market

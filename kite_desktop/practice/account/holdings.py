@@ -32,6 +32,15 @@ def opening_holdings(catalog: Catalog, count: int | None) -> dict[str, Holding]:
     }
 
 
+def untidy_holdings() -> dict[str, Holding]:
+    """What an old account collects: a BSE name, bonds with no cost, and shares transferred in."""
+    return {
+        "BSE:MINDSPACE": Holding(50, 352.4),
+        "NSE:SGBJUN28-GB": Holding(13, 0.0),
+        "NSE:WIPRO": Holding(200, 118.5, discrepancy=True),
+    }
+
+
 def rows(account: Account, market: Market) -> list[Row]:
     return [_row(market, share, holding) for share, holding in account.holdings.items()]
 
@@ -153,7 +162,7 @@ def _row(market: Market, share: str, holding: Holding) -> Row:
         "authorised_quantity": holding.authorised,
         "authorised_date": f"{authorised_on} 00:00:00",
         "authorisation": {},
-        "opening_quantity": holding.quantity + holding.t1 + holding.sold,
+        "opening_quantity": holding.quantity + holding.t1 + holding.pledged + holding.sold,
         "short_quantity": 0,
         "collateral_quantity": holding.pledged,
         "collateral_type": "pledge" if holding.pledged else "",

@@ -18,6 +18,8 @@ _EXPOSURE = 0.02
 
 
 class Leg(NamedTuple):
+    """One order or position, as the margin calculation sees it."""
+
     instrument: Instrument
     product: str
     quantity: int
@@ -26,6 +28,8 @@ class Leg(NamedTuple):
 
 @dataclass
 class Margin:
+    """A margin requirement, in Kite's parts."""
+
     span: float = 0.0
     exposure: float = 0.0
     var: float = 0.0

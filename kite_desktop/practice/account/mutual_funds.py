@@ -15,6 +15,7 @@ class _Fund(NamedTuple):
     nav: float
     instalment: float
     sip_status: str
+    discrepancy: bool = False
 
 
 _FUNDS = (
@@ -22,10 +23,12 @@ _FUNDS = (
     _Fund("INF789F01XA0", "UTI Nifty 50 Index Fund", 612.904, 152.4, 181.73, 3000.0, "ACTIVE"),
     _Fund("INF179K01VY8", "HDFC Balanced Advantage Fund", 940.25, 41.92, 40.87, 2000.0, "PAUSED"),
 )
+# Zerodha knows what only some of its units cost.
+_TRANSFERRED_IN = _Fund("INF846K01EW2", "Axis ELSS Tax Saver Fund", 300.0, 12.5, 108.4, 0, "", True)
 _INSTALMENTS_PAID = 18
 
 
-def holdings(today: date) -> list[Row]:
+def holdings(today: date, untidy: bool) -> list[Row]:
     return [
         _names(fund)
         | _valuation(fund, today)
@@ -33,10 +36,12 @@ def holdings(today: date) -> list[Row]:
             "average_price": fund.average_price,
             "quantity": fund.units,
             "pledged_quantity": 0,
+            "las_quantity": 0,
+            "discrepancy": fund.discrepancy,
             # Kite sends a zero here, whatever the profit.
             "pnl": 0,
         }
-        for fund in _FUNDS
+        for fund in _FUNDS + (_TRANSFERRED_IN,) * untidy
     ]
 
 

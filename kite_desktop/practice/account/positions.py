@@ -1,3 +1,5 @@
+"""The day's and overnight positions as Kite lists them, and their conversion between products."""
+
 from dataclasses import replace
 from typing import Literal
 
@@ -11,6 +13,8 @@ from kite_desktop.practice.protocol import Fields, Refusal, Row
 
 
 class Conversion(Fields):
+    """A request to move a position to another product."""
+
     exchange: str
     tradingsymbol: str
     transaction_type: Literal["BUY", "SELL"]

@@ -18,6 +18,8 @@ _REQUEST_TOKEN_LIFE = timedelta(minutes=5)
 
 
 class Sessions:
+    """The issuer and checker of request tokens and access tokens."""
+
     def __init__(self, account: Account, market: Market) -> None:
         self._account = account
         self._market = market

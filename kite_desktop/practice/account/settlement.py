@@ -1,4 +1,4 @@
-"""What happens to the account overnight."""
+"""The overnight settlement: square-offs, expiries and the delivery of shares."""
 
 from datetime import date
 

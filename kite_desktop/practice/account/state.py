@@ -8,11 +8,11 @@ from pydantic import Field
 
 from kite_desktop.practice.protocol import Fields, Row
 
-FINAL_STATUSES = ("COMPLETE", "CANCELLED", "REJECTED")
+FINAL_STATUSES = ("COMPLETE", "CANCELLED", "CANCELLED AMO", "REJECTED")
 
 
 class Ticket(Fields):
-    """What an order asks for."""
+    """An order's terms, as they were asked for."""
 
     variety: Literal["regular", "amo", "co", "iceberg", "auction"] = "regular"
     exchange: str
@@ -59,6 +59,8 @@ class Step:
 
 @dataclass
 class Order:
+    """An order in the day's book, with every state that it has passed through."""
+
     id: str
     history: list[Step]
     tags: list[str] = field(default_factory=list)
@@ -95,6 +97,8 @@ class Order:
 
 @dataclass
 class Holding:
+    """The shares of one security in the demat account, by their standing."""
+
     quantity: int
     average_price: float
     t1: int = 0
@@ -109,7 +113,7 @@ class Holding:
 
 @dataclass
 class Position:
-    """Amounts are quantity × price, without the contract's multiplier."""
+    """One instrument's trades under one product. Amounts leave out the contract's multiplier."""
 
     instrument_id: str
     product: str
@@ -157,10 +161,12 @@ class Position:
 
 @dataclass
 class Account:
+    """The whole saved state: money, holdings, and the day's orders and triggers."""
+
     day: date
     cash: float
     holdings: dict[str, Holding]
-    """By the id of the share's NSE listing."""
+    """By the id of the listing that the share's price follows, which for most is NSE's."""
     catalog_size: tuple[int, int]
     """The rows and shares that the account's catalog is padded to."""
     positions: list[Position] = field(default_factory=list)

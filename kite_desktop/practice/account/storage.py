@@ -1,28 +1,39 @@
-"""Keeping the account between runs."""
+"""The file that keeps the account between runs."""
 
 import itertools
 import logging
 from pathlib import Path
-from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
+from kite_desktop.base.errors import UserError
 from kite_desktop.base.files import write_atomically
 from kite_desktop.practice.account.state import Account
 from kite_desktop.practice.protocol import Fields
 
+_FORMAT = 1
+
 log = logging.getLogger(__name__)
 
 
-class _Saved(Fields):
-    version: Literal[1]
+class _Header(Fields):
+    version: int = Field(ge=1)
+
+
+class _Saved(_Header):
     account: Account
 
 
 def load(path: Path) -> Account | None:
-    """The saved account, if any. A file that can't be understood is set aside."""
+    """The saved account, if any. A damaged file is set aside; a newer one raises UserError."""
     try:
-        return _Saved.model_validate_json(path.read_bytes()).account
+        content = path.read_bytes()
+        if _Header.model_validate_json(content).version > _FORMAT:
+            raise UserError(
+                f"A newer Kite Desktop saved the practice account in {path}.",
+                "Upgrade this one, or move that file away to start afresh.",
+            )
+        return _Saved.model_validate_json(content).account
     except FileNotFoundError:
         return None
     except ValidationError:
@@ -34,5 +45,5 @@ def load(path: Path) -> Account | None:
 
 def save(path: Path, account: Account) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    saved = _Saved(version=1, account=account)
+    saved = _Saved(version=_FORMAT, account=account)
     write_atomically(path, saved.model_dump_json(exclude_defaults=True).encode())

@@ -18,7 +18,7 @@ from kite_desktop.practice.http.gateway import Call, Endpoint
 from kite_desktop.practice.limits import Traffic
 from kite_desktop.practice.market import candles, dumps, quotes
 from kite_desktop.practice.market.prices import Market
-from kite_desktop.practice.orders import alerts, rows
+from kite_desktop.practice.orders import alerts, rows, rules
 from kite_desktop.practice.protocol import Refusal, Row, read, read_list
 
 _GTT = "/gtt/triggers/{id:int}"
@@ -62,7 +62,9 @@ def _order_trades(call: Call) -> list[Row]:
 
 
 def _place(call: Call) -> Row:
-    return call.kite.desk.place(read(Ticket, {**call.form, **call.path}))
+    ticket = read(Ticket, {**call.form, **call.path})
+    rules.check_protection(ticket)
+    return call.kite.desk.place(ticket)
 
 
 def _modify(call: Call) -> Row:
@@ -120,6 +122,10 @@ def _alert_page(call: Call) -> list[Row]:
     return call.kite.alert_desk.page(read(alerts.Listing, dict(call.query)))
 
 
+def _fund_holdings(call: Call) -> list[Row]:
+    return mutual_funds.holdings(call.kite.account.day, call.kite.options.untidy)
+
+
 def _fund_orders(call: Call) -> object:
     rows = mutual_funds.orders(call.kite.account.day, call.kite.options.user_id)
     return mutual_funds.one(rows, "order_id", call.path["id"]) if call.path else rows
@@ -131,7 +137,8 @@ def _sips(call: Call) -> object:
 
 
 def _json_dump(call: Call) -> Response:
-    return _download(dumps.json_lines(call.kite.market.catalog), "application/json")
+    lines = dumps.json_lines(call.kite.market.catalog, with_isins=not call.kite.options.untidy)
+    return _download(lines, "application/json")
 
 
 def _csv_dump(call: Call) -> Response:
@@ -188,7 +195,7 @@ ENDPOINTS = (
     Endpoint("GET", "/alerts/{id}", lambda c: c.kite.alert_desk.find(c.path["id"])),
     Endpoint("PUT", "/alerts/{id}", lambda c: c.kite.alert_desk.modify(c.path["id"], c.form)),
     Endpoint("GET", "/alerts/{id}/history", lambda c: c.kite.alert_desk.history(c.path["id"])),
-    Endpoint("GET", "/mf/holdings", lambda call: mutual_funds.holdings(call.kite.account.day)),
+    Endpoint("GET", "/mf/holdings", _fund_holdings),
     Endpoint("GET", "/mf/orders", _fund_orders),
     Endpoint("GET", "/mf/orders/{id}", _fund_orders),
     Endpoint("GET", "/mf/sips", _sips),

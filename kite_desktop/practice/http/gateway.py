@@ -1,4 +1,4 @@
-"""What every API request passes through: login, plan, address, rate limit and envelope."""
+"""The gateway that every API request passes: login, plan, address, rate limit and envelope."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ _HOME_ADDRESS = "203.0.113.7"
 
 @dataclass(frozen=True)
 class Call:
+    """One request, with the broker that answers it."""
+
     kite: Kite
     path: dict[str, Any]
     query: QueryParams
@@ -35,6 +37,8 @@ class Call:
 
 @dataclass(frozen=True)
 class Endpoint:
+    """One route of the API, with its rate limit and its answer."""
+
     method: str
     path: str
     answer: Callable[[Call], object]

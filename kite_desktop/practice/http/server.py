@@ -37,7 +37,7 @@ _KEEP_ALIVE = 75
 
 
 class PracticeServer:
-    """Serves Kite's API and web pages on loopback, from a thread of its own.
+    """A loopback server of Kite's API and web pages, on a thread of its own.
 
     `wrap` puts an ASGI application in front. A stopped server can be started again: it keeps
     its port and its account.
@@ -66,7 +66,7 @@ class PracticeServer:
         return f"http://{_HOST}:{self._port}"
 
     def start(self) -> None:
-        """Blocks until requests are accepted. Raises `OSError` if the port is taken."""
+        """Blocks until requests are accepted. Raises OSError or, for its file, UserError."""
         # Named outright, because the application's event loop policy may be Qt's.
         self._loop = asyncio.SelectorEventLoop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="practice", daemon=True)

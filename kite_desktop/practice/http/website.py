@@ -20,6 +20,8 @@ _ORDER_HEADINGS = ("Side", "Instrument", "Quantity", "Product", "Type", "Price",
 
 
 class Website:
+    """The login, order and authorisation pages."""
+
     def __init__(self, redirect_url: Callable[[], str]) -> None:
         self._redirect_url = redirect_url
         self._baskets: dict[str, tuple[list[Ticket], str]] = {}
@@ -59,13 +61,9 @@ class Website:
             raise not_found("These orders were already submitted, or the page has expired.")
         tickets, echoed = self._baskets.pop(call.path["id"])
         desk = call.kite.desk
-        # Kite's own site protects market orders without being asked.
-        reasons = [
-            desk.attempt(ticket.changed(market_protection=ticket.market_protection or -1.0))[
-                "rejection_reason"
-            ]
-            for ticket in tickets
-        ]
+        # Nothing says that Kite's page keeps an order's market protection, so this one drops it.
+        results = [desk.attempt(ticket.changed(market_protection=0.0)) for ticket in tickets]
+        reasons = [result["rejection_reason"] for result in results]
         call.kite.commit()
         if not any(reasons):
             return self._back_to_app(call, echoed)

@@ -27,6 +27,8 @@ _INTERVALS = {
 
 
 class Span(Fields):
+    """The period and options of a request for candles."""
+
     start: NaiveDatetime = Field(alias="from")
     end: NaiveDatetime = Field(alias="to")
     continuous: bool = False
@@ -34,6 +36,8 @@ class Span(Fields):
 
 
 class Candle(NamedTuple):
+    """One interval's prices and volume."""
+
     open: float
     high: float
     low: float

@@ -1,3 +1,5 @@
+"""The catalog of instruments for one day."""
+
 import functools
 import zlib
 from collections.abc import Iterator
@@ -23,7 +25,8 @@ class Catalog:
         wanted = max(shares, size // _ROWS_PER_SHARE)
         invented = list(listings.invented_shares(wanted - len(real)))
         self.shares = real + invented
-        for listed in (*listings.indices(), *self.shares, *map(listings.bse_twin, self.shares)):
+        twins = map(listings.bse_twin, self.shares)
+        for listed in (*listings.indices(), *self.shares, *twins, *listings.other_series()):
             self._add(listed)
         for series in SERIES:
             self._add_series(series, today)

@@ -20,9 +20,10 @@ _CSV_COLUMNS = (
 )
 
 
-def json_lines(instruments: Iterable[Instrument]) -> Iterator[bytes]:
+def json_lines(instruments: Iterable[Instrument], with_isins: bool = True) -> Iterator[bytes]:
     for batch in _batches(instruments):
-        yield b"\n".join(map(to_json, batch)) + b"\n"
+        rows = batch if with_isins else (row | {"isin": ""} for row in batch)
+        yield b"\n".join(map(to_json, rows)) + b"\n"
 
 
 def csv_lines(instruments: Iterable[Instrument]) -> Iterator[bytes]:
@@ -53,14 +54,13 @@ def _row(instrument: Instrument) -> Row:
     lower, upper = instrument.circuit(instrument.base)
     expiry = instrument.expiry.isoformat() if instrument.expiry else ""
     exercise = expiry if instrument.is_option else ""
-    series = "BE" if instrument.symbol.endswith("-BE") else "EQ"
     return {
         "id": instrument.id,
         **instrument.names(),
         "exchange_token": instrument.exchange_token,
         "isin": instrument.isin,
         "name": instrument.name,
-        "series": series if instrument.isin else "",
+        "series": instrument.series if instrument.isin else "",
         "last_price": 0.0,
         "strike": instrument.strike,
         "tick_size": instrument.tick,
@@ -71,7 +71,7 @@ def _row(instrument: Instrument) -> Row:
         "delivery_units": "",
         "price_units": "",
         "freeze_quantity": instrument.freeze,
-        "max_order_quantity": instrument.freeze,
+        "max_order_quantity": instrument.max_order or instrument.freeze,
         "expiry_type": expiry and ("weekly" if instrument.weekly else "monthly"),
         "expiry_date": expiry,
         "exercise_start_date": exercise,

@@ -1,18 +1,23 @@
+"""One share, index, future or option."""
+
 from dataclasses import dataclass
 from datetime import date
 
 _SEGMENT_CODES = {"NSE": 1, "NFO": 2, "CDS": 3, "BSE": 4, "BFO": 5, "MCX": 7}
 _INDEX_CODE = 9
+_SERIES = ("BE", "RR", "SM", "GB")
 
 
 @dataclass(slots=True, eq=False)
 class Instrument:
+    """A listing, with the terms on which it trades and what its price follows."""
+
     exchange: str
     symbol: str
     name: str
     exchange_token: int
     underlying: str
-    """The id whose price this one follows: its own, for an index or an NSE share."""
+    """The id whose price this one follows: its own, for an index or a share's main listing."""
     base: float
     """The level around which the underlying moves."""
     tick: float
@@ -22,6 +27,8 @@ class Instrument:
     lot: int = 1
     multiplier: int = 1
     freeze: int = 0
+    max_order: int = 0
+    """A limit on one order's quantity that autoslice doesn't help with."""
     expiry: date | None = None
     weekly: bool = False
     strike: float = 0.0
@@ -40,6 +47,12 @@ class Instrument:
     @property
     def is_option(self) -> bool:
         return self.kind in ("CE", "PE")
+
+    @property
+    def series(self) -> str:
+        """NSE puts any but EQ after the symbol."""
+        suffix = self.symbol.rpartition("-")[2]
+        return suffix if suffix in _SERIES else "EQ"
 
     @property
     def segment(self) -> str:

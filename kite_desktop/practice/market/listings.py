@@ -49,11 +49,20 @@ def invented_shares(count: int) -> Iterator[Instrument]:
         yield _share(stem + trade[:4], f"{stem} {trade}", 100_000 + number, price, "")
 
 
+def other_series() -> list[Instrument]:
+    """A property trust that is held under its BSE name, a small company and a gold bond."""
+    trust = _share("MINDSPACE-RR", "MINDSPACE BUSINESS P REIT", 22308, 470, "INE0CCU25019")
+    trust.underlying = "BSE:MINDSPACE"
+    small = replace(_share("AISL-SM", "ANI INTEGRATED SERV", 482, 80, ""), lot=600)
+    bond = _share("SGBJUN28-GB", "2.5%GOLDBONDS2028SR-III", 19078, 12800, "")
+    return [trust, bse_twin(trust), small, bond]
+
+
 def bse_twin(share: Instrument) -> Instrument:
     return replace(
         share,
         exchange="BSE",
-        symbol=share.symbol.removesuffix("-BE"),
+        symbol=share.symbol.removesuffix(f"-{share.series}"),
         exchange_token=500_000 + share.exchange_token,
         tick=min(share.tick, 0.05),
     )
@@ -62,4 +71,6 @@ def bse_twin(share: Instrument) -> Instrument:
 def _share(symbol: str, name: str, token: int, price: float, isin: str) -> Instrument:
     tick = next((tick for below, tick in _TICKS if price < below), 5.0)
     isin = isin or f"INEP{token:06d}10"
-    return Instrument("NSE", symbol, name, token, f"NSE:{symbol}", price, tick, isin=isin)
+    most = 100_000 if price < 50 else 0
+    own_id = f"NSE:{symbol}"
+    return Instrument("NSE", symbol, name, token, own_id, price, tick, isin=isin, max_order=most)

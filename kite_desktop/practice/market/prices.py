@@ -25,10 +25,11 @@ _normal = NormalDist().cdf
 
 
 class Market:
-    """Prices tick each second, and stay within 1% of their base for the last few days.
+    """The price of every instrument at one moment, and before it.
 
-    Further back they swing widely. Those swings are measured from today, so old candles
-    are the same all day but not from one day to the next.
+    Prices tick each second, and stay within 1% of their base for the last few days. Further back
+    they swing widely. Those swings are measured from today, so old candles are the same all day
+    but not from one day to the next.
     """
 
     def __init__(self, catalog: Catalog, now: datetime, moving: bool) -> None:

@@ -1,4 +1,4 @@
-"""Which products Kite allows on an instrument."""
+"""The products that Kite allows on each instrument."""
 
 from kite_desktop.practice.market.instrument import Instrument
 from kite_desktop.practice.protocol import Refusal

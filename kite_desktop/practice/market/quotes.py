@@ -1,3 +1,5 @@
+"""Quotes in Kite's three sizes: last price, OHLC and full."""
+
 from collections.abc import Callable
 
 from kite_desktop.practice.market.candles import open_interest, today_so_far

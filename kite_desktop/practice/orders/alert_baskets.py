@@ -66,4 +66,5 @@ def _item(catalog: Catalog, operation: _Operation, old: Row) -> Row:
         "params": _DEFAULT_PARAMS | (operation.params or {}),
     }
     rules.check_terms(instrument, ticket(item))
+    rules.check_protection(ticket(item))
     return item

@@ -68,12 +68,16 @@ class _Terms(Fields):
 
 
 class Listing(Fields):
+    """The filter and page of a request to list alerts."""
+
     status: Literal["enabled", "disabled", "deleted"] | None = None
     page: int = Field(1, ge=1)
     page_size: int = Field(50, ge=1)
 
 
 class Alerts:
+    """The account's alerts: their upkeep and their firing."""
+
     def __init__(self, account: Account, market: Market, desk: OrderDesk) -> None:
         self._account = account
         self._market = market

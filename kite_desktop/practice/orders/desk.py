@@ -19,7 +19,7 @@ _MODIFIABLE = (
 
 
 class OrderDesk:
-    """Where orders are placed, modified and cancelled, before they reach the exchange."""
+    """The broker's desk, which takes, modifies and cancels orders before the exchange does."""
 
     def __init__(self, account: Account, market: Market, options: Callable[[], Options]) -> None:
         self._account = account
@@ -77,6 +77,7 @@ class OrderDesk:
         if variety in ("co", "iceberg") and ticket.quantity != order.ticket.quantity:
             raise Refusal(f"The quantity of {variety} orders cannot be modified.")
         rules.check(self._market, ticket.changed(variety="regular"))
+        rules.check_protection(ticket)
         if not _is_cover_stop(order):
             rest = ticket.changed(quantity=ticket.quantity - order.latest.filled)
             order.margin = self._check_account(rest, replacing=order)

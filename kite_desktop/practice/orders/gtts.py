@@ -23,6 +23,8 @@ _ORDER_FIELDS = {
 
 
 class Condition(Fields):
+    """A GTT's instrument, triggers and starting price."""
+
     exchange: str
     tradingsymbol: str
     trigger_values: list[PositiveFloat]
@@ -30,6 +32,8 @@ class Condition(Fields):
 
 
 class Gtts:
+    """The account's GTTs: their upkeep and their firing."""
+
     def __init__(self, account: Account, market: Market, desk: OrderDesk) -> None:
         self._account = account
         self._market = market
@@ -170,6 +174,7 @@ def _check_order(instrument: Instrument, ticket: Ticket, legs: int) -> None:
     if legs == 2 and ticket.sign > 0 and not instrument.expiry:
         raise Refusal("Two-leg buy GTTs are allowed only for F&O.")
     rules.check_terms(instrument, ticket)
+    rules.check_protection(ticket)
 
 
 def _order_row(ticket: Ticket) -> Row:

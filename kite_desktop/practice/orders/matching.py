@@ -10,6 +10,8 @@ from kite_desktop.practice.protocol import Row, stamp
 
 
 class Exchange:
+    """The order book, which fills an order when the market's price reaches it."""
+
     def __init__(self, account: Account, market: Market) -> None:
         self._account = account
         self._market = market
@@ -34,12 +36,12 @@ class Exchange:
         """Put the order in the book on these terms, and fill it if the price allows."""
         instrument = self._market.catalog[ticket.instrument_id]
         last = self._market.last(instrument)
-        if ticket.order_type == "MARKET":
+        if ticket.order_type == "MARKET" and ticket.market_protection:
             percent = rules.protection(instrument, ticket, last)
             limit = instrument.on_tick(last * (1 + ticket.sign * percent / 100))
             ticket = ticket.changed(order_type="LIMIT", price=limit)
             order.tags += ["mktp", f"mktp:{percent:.2f}"]
-        self.record(order, "OPEN" if ticket.order_type == "LIMIT" else "TRIGGER PENDING")
+        self.record(order, "TRIGGER PENDING" if ticket.order_type in ("SL", "SL-M") else "OPEN")
         self.amend(order, ticket)
         if self._can_fill(order, last):
             self.fill(order, order.pending, last)
@@ -68,7 +70,10 @@ class Exchange:
             self._next_iceberg_leg(order)
 
     def cancel(self, order: Order) -> None:
-        self.record(order, "CANCEL PENDING", "CANCELLED")
+        if "AMO" in order.latest.status:  # it never reached the exchange
+            self.record(order, "CANCELLED AMO")
+        else:
+            self.record(order, "CANCEL PENDING", "CANCELLED")
 
     def _match(self, order: Order, last: float) -> bool:
         ticket = order.ticket
@@ -76,7 +81,7 @@ class Exchange:
             self.cancel(order)
             return True
         if self._can_fill(order, last):
-            self.fill(order, order.pending, ticket.price)
+            self.fill(order, order.pending, ticket.price or last)
             return True
         if self._is_triggered(order, last):
             self.open(
@@ -89,7 +94,7 @@ class Exchange:
         return (self._market.now - order.history[0].at).total_seconds() / 60
 
     def _can_fill(self, order: Order, last: float) -> bool:
-        in_reach = order.ticket.sign * (order.ticket.price - last) >= 0
+        in_reach = order.ticket.sign * ((order.ticket.price or last) - last) >= 0
         return order.latest.status == "OPEN" and in_reach and not order.held
 
     def _is_triggered(self, order: Order, last: float) -> bool:

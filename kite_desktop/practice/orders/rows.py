@@ -61,6 +61,6 @@ def _entry(catalog: Catalog, order: Order, index: int, user_id: str) -> Row:
         "filled_quantity": step.filled,
         # Kite leaves this standing on a cancelled order.
         "pending_quantity": 0 if step.status == "REJECTED" else unfilled,
-        "cancelled_quantity": unfilled if step.status == "CANCELLED" else 0,
+        "cancelled_quantity": unfilled if step.status.startswith("CANCELLED") else 0,
         "tag": ticket.tag or None,
     }

@@ -1,4 +1,4 @@
-"""What Kite checks about an order before it looks at the account."""
+"""The rules that Kite checks an order against before it looks at the account."""
 
 import math
 
@@ -25,6 +25,8 @@ def check(market: Market, ticket: Ticket) -> None:
             f"Maximum allowed quantity per order for this instrument is {instrument.freeze} "
             "(the exchange's freeze quantity). Use autoslice or place smaller orders."
         )
+    if 0 < instrument.max_order < size:
+        raise Refusal(f"Maximum allowed quantity per order is {instrument.max_order}.")
 
 
 def check_terms(instrument: Instrument, ticket: Ticket) -> None:
@@ -38,13 +40,18 @@ def check_terms(instrument: Instrument, ticket: Ticket) -> None:
         raise Refusal("Disclosed quantity cannot be more than the order quantity.")
     if ticket.order_type in ("LIMIT", "SL"):
         _check_price(instrument, ticket.price, "price")
-    elif ticket.market_protection <= 0 and ticket.market_protection != -1:
+    if ticket.order_type in ("SL", "SL-M") or ticket.variety == "co":
+        _check_price(instrument, ticket.trigger_price, "trigger_price")
+
+
+def check_protection(ticket: Ticket) -> None:
+    """The API's own rule, which Kite's website doesn't have."""
+    is_protected = ticket.market_protection > 0 or ticket.market_protection == -1
+    if ticket.order_type in ("MARKET", "SL-M") and not is_protected:
         raise Refusal(
             "Market orders without market protection are not allowed via API. "
             "Please set market protection or use a Limit order."
         )
-    if ticket.order_type in ("SL", "SL-M") or ticket.variety == "co":
-        _check_price(instrument, ticket.trigger_price, "trigger_price")
 
 
 def protection(instrument: Instrument, ticket: Ticket, last: float) -> float:

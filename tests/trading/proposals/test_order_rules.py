@@ -140,3 +140,9 @@ async def test_an_unconfirmed_rule_only_warns(trader):
         assert f"Kite may refuse {warning}" in asked.text
         asked.question.approve()
         await asked.call
+
+
+async def test_a_share_above_the_catalogs_largest_order_is_refused(trader):
+    error = await trader.refusal("orders place", **market("NSE:IDEA", 100_001, "CNC"))
+
+    assert "use at most 100000" in error
