@@ -66,16 +66,21 @@ def test_orders_against_kites_rules_are_refused(place, nearest):
     crude, nifty = nearest("CRUDEOIL", "FUT"), nearest("NIFTY", "FUT")
     cover = {"variety": "co", "product": "MIS", "trigger_price": 1400}
     for order, terms, words in [
-        ((nifty, "BUY", 17615), {"autoslice": True}, "at most 10 slices"),
         ((crude, "BUY", 1), {"validity": "IOC"}, "IOC orders are not allowed"),
         (("BSE:INFY", "BUY", 1), cover, "only for NSE"),
         ((nifty, "BUY", 65), cover, "only for NSE"),
         ((crude, "BUY", 10), {"variety": "iceberg"}, "Iceberg orders are not allowed"),
-        (("NSE:IDEA", "BUY", 100_001), {"autoslice": True}, "per order is 100000"),
+        (("NSE:IDEA", "BUY", 100_001), {}, "per order is 100000"),
         (("NSE:MRF", "BUY", 100), {}, "Insufficient funds"),
     ]:
         with pytest.raises(exceptions.InputException, match=words):
             place(*order, order_type="MARKET", **terms)
+
+
+def test_an_order_is_cut_into_at_most_ten_slices(sdk, nearest):
+    exchange, symbol = nearest("NIFTY", "FUT").split(":")
+    with pytest.raises(exceptions.InputException, match="at most 10 slices"):
+        sdk.place_autoslice_order("regular", exchange, symbol, "BUY", 17615, "NRML", "LIMIT", 26000)
 
 
 def test_an_inactive_segment_is_a_permission_exception(server, sdk, place, nearest):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from kite_desktop.practice.account import storage
+from tests.support.command_line import run_kite
 
 SAMPLES = sorted(Path(__file__).parent.glob("format_*/practice.json"))
 
@@ -47,9 +48,9 @@ def test_nothing_in_format_1_is_dropped_or_changed_by_opening_it(tmp_path):
 
 async def test_a_newer_releases_file_is_refused_and_kept(rig):
     (file := rig.home / "practice.json").write_text(content := '{"version": 2, "ledger": []}')
-    assistant = await rig.connect("--profile", "practice")
 
-    error = await assistant.error("portfolio", mode="holdings")
+    finished = await run_kite(rig.home, "mcp", "--profile", "practice")
 
-    assert "A newer Kite Desktop saved the practice account" in error
+    assert finished.code
+    assert "A newer Kite Desktop saved the practice account" in finished.err
     assert [(it, it.read_text()) for it in rig.home.glob("practice.json*")] == [(file, content)]
