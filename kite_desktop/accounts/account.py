@@ -9,6 +9,7 @@ from kite_desktop.accounts.session import Session
 from kite_desktop.accounts.settings import PRACTICE
 from kite_desktop.accounts.vault import DamagedEntry, KeyringUnavailable, Vault
 from kite_desktop.accounts.venues import Venue
+from kite_desktop.base import advice
 from kite_desktop.base.clock import Clock
 from kite_desktop.base.errors import LoginRequired
 from kite_desktop.base.signals import Signal
@@ -21,6 +22,12 @@ from kite_desktop.broker.route import Route
 
 _KEYRING_TIMEOUT = 5.0
 _WAITING_FOR_KEYRING = "The OS keyring is waiting to be unlocked."
+
+
+class NoKiteApp(LoginRequired):
+    def __init__(self, profile: str) -> None:
+        super().__init__(f"profile '{profile}' has no Kite app's keys")
+        self.advice = advice.ADD_KEYS
 
 
 class Account:
@@ -56,6 +63,12 @@ class Account:
     def route(self) -> Route:
         return self.kite.transport.route
 
+    @property
+    def has_no_app(self) -> bool:
+        """Whether it has no Kite app to log in with, and so works only from statements."""
+        is_known = self._restoring.done() and not self.keyring_fault
+        return is_known and not (self.session.keys or self.venue.keys)
+
     async def set_route(self, route: Route) -> None:
         await self._vault.write(self._route_entry, route)
         self.kite.transport.route = route
@@ -90,6 +103,8 @@ class Account:
     async def require_login(self) -> Login:
         if login := await self.current_login():
             return login
+        if self.has_no_app:
+            raise NoKiteApp(self.name)
         self.prompt_for_login()
         raise LoginRequired(self._why_logged_out())
 

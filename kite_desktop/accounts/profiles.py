@@ -65,8 +65,13 @@ class Profiles:
                 self._check_new_name(name), AppKeys.from_typed(api_key, api_secret)
             )
 
+    async def add_without_keys(self, name: str) -> Account:
+        """Add a profile that works from imported statements. Keys can be set later."""
+        async with self._adding:
+            return await self._add(self._check_new_name(name), None)
+
     async def remove(self, name: str) -> None:
-        """Log it out and erase its keys and limits. Its entries stay in the journal."""
+        """Log it out and erase its keys and limits. Its journal entries and its history stay."""
         name = choose_profile(name, self.names)
         if self.is_fixed or name == PRACTICE:
             raise InvalidInput(f"The profile '{name}' can't be removed.")
@@ -87,14 +92,15 @@ class Profiles:
         for account in self.accounts.values():
             await account.close()
 
-    async def _add(self, name: str, keys: AppKeys) -> Account:
+    async def _add(self, name: str, keys: AppKeys | None) -> Account:
         account = await self._build(name)
         try:
             await account.unlock()
             # Limits left in the keyring by a lost settings file still hold.
             if account.session.keys is None:
                 await account.policy_store.change(**dict(Policy()))
-            await account.session.set_keys(keys)
+            if keys:
+                await account.session.set_keys(keys)
             self._settings.profiles = [*self._settings.profiles, name]
             await self._save()
         except BaseException:

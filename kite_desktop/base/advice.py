@@ -28,6 +28,11 @@ LOG_IN = Advice(
     "Ask the user to log in from the Kite Desktop tray icon, or to run `kite login`.",
     "Log in from the Kite Desktop tray icon, or run `kite login`.",
 )
+ADD_KEYS = Advice(
+    "history and insights holdings work from imported statements. For anything else, the user "
+    "adds keys under Accounts in the Kite Desktop window.",
+    "Add them under Accounts in the Kite Desktop window.",
+)
 
 # Kite's refusals
 

@@ -9,7 +9,7 @@ import sys
 
 # The hidden `kite` subcommand that stands in for `python -m` in a frozen build.
 RUN_MODULE = "run-module"
-RUNNABLE_MODULES = ("kite_desktop.catalog.update.worker",)
+RUNNABLE_MODULES = ("kite_desktop.catalog.update.worker", "kite_desktop.history.worker")
 
 FROZEN: bool = getattr(sys, "frozen", False)
 

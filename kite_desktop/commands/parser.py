@@ -79,6 +79,14 @@ def _parser() -> argparse.ArgumentParser:
         )
     )
 
+    importing = add(
+        "import", "import tradebooks and statements from Console", "commands.history:import_files"
+    )
+    importing.add_argument(
+        "files", metavar="FILE", nargs="*", help="XLSX or CSV; leave it out to list the imports"
+    )
+    importing.add_argument("--undo", type=int, metavar="NUMBER", help="take that import out again")
+
     connect = add(
         "connect", "add Kite Desktop to an assistant's settings", "commands.connect:connect"
     )

@@ -18,6 +18,7 @@ from kite_desktop.broker.rate_limiter import KITE_LIMITS, Limits
 from kite_desktop.core.socket_requests import SocketRequests
 from kite_desktop.doctor.with_tray import Doctor
 from kite_desktop.history.recorder import Recorder
+from kite_desktop.history.service import History
 from kite_desktop.link.listener import Listener
 from kite_desktop.server.call import Services
 from kite_desktop.server.mcp_server import McpServer
@@ -72,7 +73,10 @@ class Core:
             folder, self.clock, self.frontend, dialog or HeadlessApprover(), callbacks
         )
         self._recorder = Recorder(folder)
-        self.mcp_server = McpServer(Services(self.profiles, self.trading, self._recorder))
+        self.history = History(folder, self._recorder)
+        self.mcp_server = McpServer(
+            Services(self.profiles, self.trading, self._recorder, self.history)
+        )
         self.doctor = Doctor(
             folder, self.frontend, self.vault, callbacks, self.profiles, self.trading
         )
@@ -83,6 +87,7 @@ class Core:
             self.trading,
             self.mcp_server,
             self.doctor,
+            self.history,
             self.log_in,
             self.show_requested,
             self.quit_requested,
@@ -105,6 +110,7 @@ class Core:
         await self.mcp_server.finish_calls()
         await self._listener.close()
         await self.trading.close()
+        await self.history.close()
         await self._recorder.close()
         await self.logins.close()
         await self.profiles.close()

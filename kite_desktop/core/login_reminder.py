@@ -40,7 +40,7 @@ async def _remind(core: Core, today: date) -> None:
     if not await asyncio.to_thread(_record_if_first, core.folder / _RECORD_FILE, today):
         return
     real = [it for it in core.profiles.accounts.values() if not it.is_practice]
-    if not (names := [it.name for it in real if not await it.current_login()]):
+    if not (names := [it.name for it in real if not (await it.current_login() or it.has_no_app)]):
         return
     first = core.profiles.default if core.profiles.default in names else names[0]
     body = f"Click to log in to '{first}' for today."

@@ -18,7 +18,9 @@ from kite_desktop.base.errors import UserError
 from kite_desktop.base.frontend import Frontend
 from kite_desktop.base.redaction import redact
 from kite_desktop.base.signals import Signal
+from kite_desktop.core.import_requests import serve_import
 from kite_desktop.doctor.with_tray import Doctor
+from kite_desktop.history.service import History
 from kite_desktop.link.connection import Connection
 from kite_desktop.link.protocol import EXIT_NOT_LOGGED_IN, EXIT_USAGE, exit_code_for
 from kite_desktop.server import toolbox
@@ -32,7 +34,7 @@ class Greeting(BaseModel):
 
     model_config = ConfigDict(strict=True)
 
-    ask: Literal["mcp", "status", "login", "logout", "doctor", "show", "quit"]
+    ask: Literal["mcp", "status", "login", "logout", "doctor", "import", "show", "quit"]
     profile: str | None = None
     read_only: bool = False
     exclude: list[str] = []
@@ -40,6 +42,8 @@ class Greeting(BaseModel):
     practice: bool = False
     background: bool = False
     has_display: bool = False
+    files: list[str] = []
+    undo: int | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class SocketRequests:
     trading: Trading
     mcp_server: McpServer
     doctor: Doctor
+    history: History
     log_in: Callable[[Account], Awaitable[LoginLink | None]]
     show_requested: Signal[[str | None]]
     quit_requested: Signal[[]]
@@ -90,6 +95,8 @@ class SocketRequests:
                 if self.profiles.is_fixed:  # only Kite can say whether KITE_ACCESS_TOKEN works
                     await account.current_login()
                 await connection.answer(status=self._status(account))
+            case "import":
+                await serve_import(self.history, account, greeting.files, greeting.undo, connection)
             case "doctor":
                 checks = await self.doctor.examine(account)
                 await connection.answer(checks=[asdict(check) for check in checks])

@@ -72,6 +72,10 @@ class Report:
         self._lists.append(_ShownList(name, shown, out_of or len(rows), limit))
         return shown
 
+    def limit(self, usual: int) -> int:
+        """The most rows that a list may show, for one whose rows are costly to make."""
+        return self._top or usual
+
     def finish(self, body: Row, method: str, for_more: str = "Set top for more.") -> Row:
         read_at = self._clock.now().isoformat(timespec="seconds")
         while True:

@@ -33,7 +33,7 @@ async def trades(
     account: Account, recorder: Recorder, first: date | None, last: date | None, top: int | None
 ) -> Row:
     report, today = Report(account.clock, top), account.clock.today()
-    first, last = _span(first, last, today)
+    first, last = days_asked(first, last, today)
     owner = Owner(account.name, (await account.require_login()).user_id)
     if last >= today - timedelta(days=1):  # yesterday's can outlast midnight
         await report.read("latest_fills", account.kite.trades())
@@ -75,7 +75,8 @@ async def trades(
     return report.finish(body, _METHOD, for_more="Set top, or narrow the dates, for more.")
 
 
-def _span(first: date | None, last: date | None, today: date) -> tuple[date, date]:
+def days_asked(first: date | None, last: date | None, today: date) -> tuple[date, date]:
+    """By default the last 30. Raises InvalidInput."""
     last = min(last or today, today)
     if last.year < 2000:
         raise InvalidInput("Invalid arguments: to_date: must be in 2000 or later.")

@@ -9,6 +9,7 @@ status                                         status
 login                                          url (null if logged in); then a second answer: status
 logout                                         status
 doctor                                         checks
+import   files, undo                           profile, undone; then answers for each file, and gaps
 show     practice, background, has_display     stepping_aside: this tray is quitting for the caller
 quit                                           nothing; the tray then quits
 

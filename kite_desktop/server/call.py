@@ -10,6 +10,7 @@ from kite_desktop.accounts.profiles import Profiles
 from kite_desktop.base.text import plain
 from kite_desktop.broker.client import Kite
 from kite_desktop.history.recorder import Recorder
+from kite_desktop.history.service import History
 from kite_desktop.trading.approval.approval import Caller
 from kite_desktop.trading.service import Trading
 
@@ -19,6 +20,7 @@ class Services:
     profiles: Profiles
     trading: Trading
     recorder: Recorder
+    history: History
 
 
 @dataclass(eq=False)

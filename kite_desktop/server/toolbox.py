@@ -10,6 +10,7 @@ from kite_desktop.server.tools import (
     alerts,
     gtt,
     help,
+    history,
     insights,
     market,
     mutual_funds,
@@ -29,6 +30,7 @@ FULL = (
     mutual_funds.tool,
     session.tool,
     insights.tool,
+    history.tool,
     help.tool,
     views.tool,
 )

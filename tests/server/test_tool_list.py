@@ -36,10 +36,10 @@ async def test_both_eras_list_the_same_flat_schemas(rig, arguments):
             assert part["type"] != "array" or "items" in part
 
 
-def test_the_longest_list_is_under_16_kilobytes():
+def test_the_longest_list_is_under_24_kilobytes():
     tools = [advertise(tool, frozenset()) for tool in toolbox.FULL]
     listed = [tool.model_dump_json(by_alias=True, exclude_none=True) for tool in tools]
-    assert len(",".join(listed).encode()) < 16_000
+    assert len(",".join(listed).encode()) < 24_000
 
 
 async def test_annotations_say_which_tools_change_things(assistant):

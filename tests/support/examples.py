@@ -98,6 +98,7 @@ async def full_calls(assistant):
             "indicators": INFY,
             "trades": {},
         },
+        "history": {"pnl": {}, "lots": INFY, "tax": {}, "returns": {}, "proposals": {}},
         "session": {"status": {}, "logout": {}},
     }
     views = {

@@ -8,11 +8,11 @@ reason. It ends when its input does.
 import os
 import sqlite3
 import sys
-import threading
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
+from kite_desktop.base.worker_process import become_worker, report
 from kite_desktop.catalog.record import Record
 from kite_desktop.catalog.update.build import build
 from kite_desktop.catalog.update.feed import FeedError, csv_rows, json_rows
@@ -22,16 +22,14 @@ _REPORT_EVERY = 10_000
 
 def main() -> None:
     root, file, moment, fewest = sys.argv[1:]
-    if sys.platform != "win32":  # there, the tray sets the priority
-        os.nice(10)
-    threading.Thread(target=_end_with_input, daemon=True).start()
+    become_worker()
     try:
         _make_edition(root, Path(file), datetime.fromisoformat(moment), int(fewest))
     except FeedError as error:
-        _report(error)
+        report(error)
         sys.exit(1)
     except (OSError, sqlite3.Error) as error:
-        _report(f"it could not be saved ({error})")
+        report(f"it could not be saved ({error})")
         sys.exit(1)
 
 
@@ -41,7 +39,7 @@ def _make_edition(root: str, file: Path, loaded_at: datetime, fewest: int) -> No
     try:
         build(draft, _reported(json_rows(root)), loaded_at, fewest)
     except FeedError as error:
-        _report(f"warning: Using Kite's shorter instrument list, as the full one failed: {error}")
+        report(f"warning: Using Kite's shorter instrument list, as the full one failed: {error}")
         draft.unlink()
         build(draft, _reported(csv_rows(root)), loaded_at, fewest)
     with draft.open("rb+") as written:
@@ -52,18 +50,8 @@ def _make_edition(root: str, file: Path, loaded_at: datetime, fewest: int) -> No
 def _reported(rows: Iterable[Record]) -> Iterator[Record]:
     for count, row in enumerate(rows, 1):
         if count % _REPORT_EVERY == 0:
-            _report(count)
+            report(count)
         yield row
-
-
-def _report(news: object) -> None:
-    sys.stdout.buffer.write(f"{news}\n".encode(errors="replace"))
-    sys.stdout.buffer.flush()
-
-
-def _end_with_input() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
 
 
 if __name__ == "__main__":

@@ -41,6 +41,7 @@ class Filter:
     text: str = ""  # in the headline, the client's name or the outcome
     profile: str | None = None
     statuses: tuple[str, ...] = ()
+    between: tuple[datetime, datetime] | None = None
 
 
 class Journal:
@@ -112,6 +113,9 @@ class Journal:
         if matching.profile:
             conditions.append("profile = ?")
             values.append(matching.profile)
+        if matching.between:
+            conditions.append("created_at >= ? AND created_at < ?")
+            values += (moment.timestamp() for moment in matching.between)
         if matching.statuses:
             conditions.append(f"status IN ({', '.join('?' * len(matching.statuses))})")
             values += matching.statuses

@@ -1,0 +1,1 @@
+"""Reading Zerodha Console's downloads: `reader.read_download` turns a file into a Statement."""

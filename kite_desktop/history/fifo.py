@@ -1,0 +1,109 @@
+"""Matching sales to purchases: each day's buys and sells are netted first, then the oldest goes."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from kite_desktop.history.corrections import Correction
+from kite_desktop.history.statement import Fill
+
+ZERO = Decimal(0)
+
+# Every trade in these series is settled by delivery, even if it is reversed on the same day.
+_TRADE_FOR_TRADE = frozenset({"BE", "BZ", "ST", "SZ", "T", "XT", "Z", "MT"})
+
+
+@dataclass(slots=True)
+class Lot:
+    day: date
+    quantity: Decimal
+    price: Decimal
+    charges: Decimal = ZERO  # the fraction of its cost that was paid on top, and is deductible
+    isin: str = ""
+    value_in_2018: Decimal | None = None
+
+
+class Lots:
+    """One security's open lots, oldest first."""
+
+    def __init__(self) -> None:
+        self.queue: deque[Lot] = deque()
+        self.is_short = False  # only a contract's, or a share's within one day
+
+    @property
+    def quantity(self) -> Decimal:
+        return sum((lot.quantity for lot in self.queue), ZERO)
+
+    @property
+    def cost(self) -> Decimal:
+        return sum((lot.quantity * lot.price for lot in self.queue), ZERO)
+
+    def take(self, quantity: Decimal) -> Iterator[tuple[Lot | None, Decimal]]:
+        """Each lot that this uses up, with how much of it. Last, None for what no lot explains."""
+        queue = self.queue
+        while queue:
+            lot = queue[0]
+            if lot.quantity > quantity:
+                lot.quantity -= quantity
+                yield lot, quantity
+                return
+            yield queue.popleft(), lot.quantity
+            if not (quantity := quantity - lot.quantity):
+                return
+        yield None, quantity
+
+    def trade(self, fill: Fill) -> Iterator[tuple[date, Decimal, Decimal, Decimal]]:
+        """Long or short. For each lot closed: its day, the quantity, the buy and the sell value."""
+        if self.queue and self.is_short != fill.is_buy:
+            self.queue.append(Lot(fill.day, fill.quantity, fill.price))
+            return
+        for lot, quantity in self.take(fill.quantity):
+            if not lot:
+                self.is_short = not fill.is_buy
+                self.queue.append(Lot(fill.day, quantity, fill.price))
+            elif fill.is_buy:
+                yield lot.day, quantity, quantity * fill.price, quantity * lot.price
+            else:
+                yield lot.day, quantity, quantity * lot.price, quantity * fill.price
+
+    def correct(self, correction: Correction) -> None:
+        day, quantity, per = correction.day, correction.quantity, correction.per or 1
+        if correction.kind == "lot":
+            value = correction.value_in_2018
+            self.queue.append(Lot(day, quantity, correction.price or ZERO, value_in_2018=value))
+        elif correction.kind == "bonus":
+            if bonus := self.quantity * quantity // per:  # fractions are paid out in cash
+                self.queue.append(Lot(day, bonus, ZERO))
+        else:
+            for lot in self.queue:
+                lot.quantity, lot.price = lot.quantity * quantity / per, lot.price * per / quantity
+                lot.value_in_2018 = lot.value_in_2018 and lot.value_in_2018 * per / quantity
+                lot.isin = ""  # a split changes it
+
+
+def net_day(fills: Sequence[Fill]) -> tuple[Sequence[Fill], Sequence[Fill]]:
+    """One share's fills of one day, in order, as the intraday ones and those for delivery.
+
+    The earliest buys meet the earliest sells, as in Console. A fill may be divided between the two.
+    """
+    traded = [ZERO, ZERO]  # sold, bought
+    for fill in fills:
+        if fill.series not in _TRADE_FOR_TRADE:
+            traded[fill.is_buy] += fill.quantity
+    if not (netted := min(traded)):
+        return (), fills
+    left = [netted, netted]
+    intraday, delivered = [], []
+    for fill in fills:
+        if not (part := left[fill.is_buy]) or fill.series in _TRADE_FOR_TRADE:
+            delivered.append(fill)
+        elif part >= fill.quantity:
+            left[fill.is_buy] -= fill.quantity
+            intraday.append(fill)
+        else:
+            left[fill.is_buy] = ZERO
+            intraday.append(fill._replace(quantity=part))
+            delivered.append(fill._replace(quantity=fill.quantity - part))
+    return intraday, delivered

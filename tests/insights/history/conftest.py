@@ -1,0 +1,3 @@
+from tests.history.conftest import keyless, reader
+
+__all__ = ["keyless", "reader"]
