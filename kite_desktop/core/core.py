@@ -15,6 +15,7 @@ from kite_desktop.base.errors import UserError
 from kite_desktop.base.frontend import Frontend, HeadlessFrontend, Notice
 from kite_desktop.base.signals import Signal
 from kite_desktop.broker.rate_limiter import KITE_LIMITS, Limits
+from kite_desktop.core.alert_watch import AlertWatch
 from kite_desktop.core.socket_requests import SocketRequests
 from kite_desktop.doctor.with_tray import Doctor
 from kite_desktop.history.recorder import Recorder
@@ -77,6 +78,7 @@ class Core:
         self.mcp_server = McpServer(
             Services(self.profiles, self.trading, self._recorder, self.history)
         )
+        self._alert_watch = AlertWatch(folder, self.trading.journal, self.frontend)
         self.doctor = Doctor(
             folder, self.frontend, self.vault, callbacks, self.profiles, self.trading
         )
@@ -109,6 +111,7 @@ class Core:
         await self.trading.gate.close()  # first, so that clients hear how their writes ended
         await self.mcp_server.finish_calls()
         await self._listener.close()
+        await self._alert_watch.close()
         await self.trading.close()
         await self.history.close()
         await self._recorder.close()
@@ -126,6 +129,7 @@ class Core:
     def _watch(self, account: Account) -> None:
         self.trading.watch(account)
         self._recorder.watch(account)
+        self._alert_watch.watch(account)
         account.login_needed.connect(self._prompt_for_login)
         account.kite.token_refused.connect(account.prompt_for_login)
 

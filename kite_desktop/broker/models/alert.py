@@ -219,3 +219,10 @@ class AlertFiring(KiteRow):
     """A row of an alert's history."""
 
     created_at: Timestamp = None
+
+
+class AlertReceipt(KiteRow):
+    """What Kite says of an alert that it has just created or modified."""
+
+    uuid: str
+    alert_count: int = 0
