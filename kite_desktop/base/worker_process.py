@@ -4,7 +4,6 @@ import asyncio
 import os
 import subprocess
 import sys
-import threading
 from collections.abc import Callable, Sequence
 
 from kite_desktop.base.executables import module_command
@@ -37,20 +36,6 @@ async def run_worker(
         await asyncio.wait([running])
 
 
-def become_worker() -> None:
-    """A worker's first call: from now on it gives way to other programs, and ends with the tray."""
-    if sys.platform != "win32":  # there, the tray sets the priority
-        os.nice(10)
-    threading.Thread(target=_end_with_input, daemon=True).start()
-
-
-def report(news: object) -> None:
-    """Give the tray one line."""
-    line = news if isinstance(news, bytes) else str(news).encode(errors="replace")
-    sys.stdout.buffer.write(line + b"\n")
-    sys.stdout.buffer.flush()
-
-
 def _run(command: list[str], lifeline: int, on_line: Callable[[bytes], object]) -> int:
     with (
         open(lifeline, "rb") as stdin,
@@ -66,8 +51,3 @@ def _run(command: list[str], lifeline: int, on_line: Callable[[bytes], object]) 
         for line in worker.stdout or ():
             on_line(line.rstrip())
     return worker.returncode
-
-
-def _end_with_input() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)

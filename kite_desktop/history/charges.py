@@ -1,14 +1,15 @@
 """Zerodha's charges by date, and an estimate of a day's contract note from them."""
 
 from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 from typing import Literal
 
 from kite_desktop.finance.rupees import to_paise
+from kite_desktop.history.statement import Fill
 
 Tariff = Literal[
     "delivery",
@@ -23,7 +24,7 @@ Tariff = Literal[
     "currency_futures",
     "currency_options",
 ]
-Leg = tuple[Tariff, bool, bool]  # with whether it was on the BSE, and whether it was a purchase
+Leg = tuple[Tariff, str, bool]  # with the exchange, and whether it was a purchase
 
 _ZERO = Decimal(0)
 _MOST_BROKERAGE = Decimal(20)  # an order
@@ -72,15 +73,15 @@ class Rates:
     stamp: Decimal = _ZERO  # on purchases
 
 
-@cache
 def rates_on(day: date, tariff: Tariff) -> Rates:
-    rates = Rates()
-    for since, changed, figures in _RATES:
-        if changed == tariff and since <= day:
-            names, percents = figures.split()[::2], figures.split()[1::2]
-            changes = zip(names, percents, strict=True)
-            rates = replace(rates, **{name: Decimal(it) / 100 for name, it in changes})
-    return rates
+    return _parsed(" ".join(row for since, of, row in _RATES if of == tariff and since <= day))
+
+
+@cache
+def _parsed(figures: str) -> Rates:
+    words = figures.split()
+    percents = dict(zip(words[::2], words[1::2], strict=True))
+    return Rates(**{name: Decimal(percent) / 100 for name, percent in percents.items()})
 
 
 def dp_charge(day: date) -> Decimal:
@@ -106,16 +107,32 @@ class ContractNote:
     def add(self, leg: Leg, order: Hashable, value: Decimal) -> None:
         self._orders[leg][order] += value
 
+    def add_orders(self, tariff: Tariff, fills: Iterable[Fill]) -> None:
+        """Where a spreadsheet has spoilt the ids, the fills of one second count as one order."""
+        for fill in fills:
+            orders = self._orders[tariff, fill.exchange, fill.is_buy]
+            orders[fill.symbol, fill.order_id or fill.time] += fill.quantity * fill.price
+
+    def add_deliveries(self, tariff: Tariff, fills: Iterable[Fill]) -> Decimal:
+        """They pay no brokerage, so their orders don't matter. Gives the cash that they raise."""
+        cash = _ZERO
+        for fill in fills:
+            value = fill.quantity * fill.price
+            self._orders[tariff, fill.exchange, fill.is_buy][None] += value
+            cash += -value if fill.is_buy else value
+        return cash
+
     def bill(self) -> Bill:
         brokerage = exchange = sebi = stt = stamp = unrounded = _ZERO
         deductible = {}
         for leg, orders in self._orders.items():
-            tariff, is_bse, is_buy = leg
+            tariff, traded_on, is_buy = leg
             rates, value = rates_on(self._day, tariff), sum(orders.values(), _ZERO)
             if rates.brokerage:
                 charged = (it * rates.brokerage for it in orders.values() if it)
                 brokerage += sum(min(it, _MOST_BROKERAGE) for it in charged)
-            fee, duty = rates.bse if is_bse else rates.nse, rates.stamp if is_buy else _ZERO
+            fee = rates.bse if traded_on in ("BSE", "BFO") else rates.nse
+            duty = rates.stamp if is_buy else _ZERO
             exchange += value * fee
             sebi += value * rates.sebi
             stamp += value * duty
@@ -127,7 +144,7 @@ class ContractNote:
         total = taxed + to_paise(taxed * _GST) + _to_rupees(stamp) + _to_rupees(stt)
         as_billed = fees + to_paise(fees * _GST) + _to_rupees(stamp)
         scale = as_billed / unrounded if unrounded else _ZERO
-        return Bill(total, {leg: rate * scale for leg, rate in deductible.items()})
+        return Bill(total, {leg: round(rate * scale, 12) for leg, rate in deductible.items()})
 
 
 def _to_rupees(amount: Decimal) -> Decimal:

@@ -42,7 +42,8 @@ class ConsoleGains:
                         it.buy_value,
                         it.sell_value,
                         it.profit,
-                        it.taxable_profit,
+                        abs(it.profit),
+                        it.profit - it.taxable_profit,
                         (it.charges or ZERO) - (it.stt or ZERO),
                         "console",
                     )
@@ -96,8 +97,8 @@ class ConsoleGains:
         for it in exits:
             is_intraday = it.gain_class == "intraday"
             tariff = "intraday" if is_intraday else self._securities[it.symbol].tariff
-            note.add((tariff, False, True), it.symbol, it.buy_value)
-            note.add((tariff, False, False), it.symbol, it.sell_value)
+            note.add((tariff, "NSE", True), it.symbol, it.buy_value)
+            note.add((tariff, "NSE", False), it.symbol, it.sell_value)
         return note.bill().total
 
 

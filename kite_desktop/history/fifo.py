@@ -1,7 +1,7 @@
 """Matching sales to purchases: each day's buys and sells are netted first, then the oldest goes."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -23,6 +23,19 @@ class Lot:
     charges: Decimal = ZERO  # the fraction of its cost that was paid on top, and is deductible
     isin: str = ""
     value_in_2018: Decimal | None = None
+
+
+@dataclass(slots=True)
+class Closed:
+    """The sums of the matches between one day's opening trades and one day's closing ones."""
+
+    quantity: Decimal = ZERO
+    bought: Decimal = ZERO
+    sold: Decimal = ZERO
+    turnover: Decimal = ZERO  # each match's absolute result
+    charges: Decimal = ZERO  # those that a capital gain may deduct
+    grandfathered: Decimal = ZERO  # what the value in 2018 adds to the cost
+    lacks_2018_value: bool = False
 
 
 class Lots:
@@ -54,19 +67,25 @@ class Lots:
                 return
         yield None, quantity
 
-    def trade(self, fill: Fill) -> Iterator[tuple[date, Decimal, Decimal, Decimal]]:
-        """Long or short. For each lot closed: its day, the quantity, the buy and the sell value."""
-        if self.queue and self.is_short != fill.is_buy:
-            self.queue.append(Lot(fill.day, fill.quantity, fill.price))
-            return
-        for lot, quantity in self.take(fill.quantity):
-            if not lot:
-                self.is_short = not fill.is_buy
-                self.queue.append(Lot(fill.day, quantity, fill.price))
-            elif fill.is_buy:
-                yield lot.day, quantity, quantity * fill.price, quantity * lot.price
-            else:
-                yield lot.day, quantity, quantity * lot.price, quantity * fill.price
+    def trade(self, fills: Iterable[Fill]) -> dict[date, Closed]:
+        """Go long or short. Gives what was closed, by the day on which it had been opened."""
+        closed: defaultdict[date, Closed] = defaultdict(Closed)
+        for fill in fills:
+            price, is_buy = fill.price, fill.is_buy
+            if self.queue and self.is_short != is_buy:
+                self.queue.append(Lot(fill.day, fill.quantity, price))
+                continue
+            for lot, quantity in self.take(fill.quantity):
+                if lot:
+                    sums = closed[lot.day]
+                    sums.quantity += quantity
+                    sums.bought += quantity * (price if is_buy else lot.price)
+                    sums.sold += quantity * (lot.price if is_buy else price)
+                    sums.turnover += quantity * abs(price - lot.price)
+                else:
+                    self.is_short = not is_buy
+                    self.queue.append(Lot(fill.day, quantity, price))
+        return closed
 
     def correct(self, correction: Correction) -> None:
         day, quantity, per = correction.day, correction.quantity, correction.per or 1

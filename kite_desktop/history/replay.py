@@ -1,20 +1,20 @@
 """Going through the fills day by day, for the gains, the charges and the lots that they leave."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from kite_desktop.history.charges import Bill, ContractNote, Leg, Tariff, dp_charge
+from kite_desktop.history.charges import Bill, ContractNote, Tariff, dp_charge
 from kite_desktop.history.contracts import is_option
 from kite_desktop.history.corrections import Correction
-from kite_desktop.history.fifo import ZERO, Lot, Lots, net_day
+from kite_desktop.history.fifo import ZERO, Closed, Lot, Lots, net_day
 from kite_desktop.history.statement import Fill, GainClass, Segment
 from kite_desktop.history.tax import GRANDFATHERED_UNTIL, grandfathered_cost, long_term_from
 
-_BSE = frozenset({"BSE", "BFO"})
 _CONTRACT_TARIFFS: dict[Segment, tuple[Tariff, Tariff]] = {
     "fno": ("futures", "options"),
     "currency": ("currency_futures", "currency_options"),
@@ -23,7 +23,7 @@ _CONTRACT_TARIFFS: dict[Segment, tuple[Tariff, Tariff]] = {
 
 
 class Gain(NamedTuple):
-    """A sale matched to a purchase. Its profit is before charges."""
+    """Sales matched to purchases. The profit is before charges."""
 
     day: date
     entry_day: date
@@ -34,7 +34,8 @@ class Gain(NamedTuple):
     buy_value: Decimal
     sell_value: Decimal
     profit: Decimal
-    taxable: Decimal  # the profit, after grandfathering
+    turnover: Decimal
+    exempt: Decimal = ZERO  # the part of the profit that grandfathering spares
     deductible: Decimal = ZERO  # charges
     source: Literal["console", "fills", "lots"] = "fills"  # only `lots` relies on earlier days
     lacks_2018_value: bool = False
@@ -64,7 +65,7 @@ class Security:
     has_unexplained_split: bool = False
     doubtful_until: date = date.min  # its sales up to this day may have met the wrong lots
 
-    @property
+    @cached_property
     def tariff(self) -> Tariff:
         if tariffs := _CONTRACT_TARIFFS.get(self.segment):
             return tariffs[is_option(self.name)]
@@ -80,7 +81,6 @@ class Replay:
         self.gains: list[Gain] = []
         self.charges: list[Charge] = []
         self._securities = securities
-        self._tariffs = {name: security.tariff for name, security in securities.items()}
 
     def correct(self, name: str, correction: Correction) -> None:
         security = self._securities[name]
@@ -90,88 +90,90 @@ class Replay:
 
     def trade(self, day: date, fills_by_security: dict[str, list[Fill]]) -> None:
         notes: defaultdict[Segment, ContractNote] = defaultdict(lambda: ContractNote(day))
-        deliveries: list[tuple[Security, Fill, Leg]] = []
+        deliveries: list[tuple[Security, Sequence[Fill]]] = []
         for name, fills in fills_by_security.items():
-            security, tariff = self._securities[name], self._tariffs[name]
-            note = notes[security.segment]
-            delivered: Sequence[Fill] = fills
+            security = self._securities[name]
+            note, tariff = notes[security.segment], security.tariff
             if security.segment in _CONTRACT_TARIFFS:
-                self._close_trades(security, security.lots, fills, note, tariff)
+                note.add_orders(tariff, fills)
+                self._book(day, security, security.lots.trade(fills))
                 continue
+            delivered: Sequence[Fill] = fills
             if len(fills) > 1 and security.segment == "shares":
                 intraday, delivered = net_day(fills)
-                self._close_trades(security, Lots(), intraday, note, "intraday")
-            for fill in delivered:
-                leg = tariff, fill.exchange in _BSE, fill.is_buy
-                note.add(leg, None, value := fill.quantity * fill.price)
-                security.cash_flows[day] += -value if fill.is_buy else value
-                deliveries.append((security, fill, leg))
+                if intraday:
+                    note.add_orders("intraday", intraday)
+                    self._book(day, security, Lots().trade(intraday))
+            if delivered:
+                security.cash_flows[day] += note.add_deliveries(tariff, delivered)
+                deliveries.append((security, delivered))
+
+        # A lot's share of the charges is known only once the day's note is complete.
         bills = {segment: note.bill() for segment, note in notes.items()}
         self.charges += [Charge(day, segment, bill.total, True) for segment, bill in bills.items()]
-        self._deliver(day, deliveries, bills)
+        debited = 0
+        for security, delivered in deliveries:
+            if sold := _deliver(security, delivered, bills[security.segment]):
+                self.gains += [_capital_gain(day, security, *each) for each in sold.items()]
+                debited += security.segment == "shares"
+        if debited:
+            self.charges.append(Charge(day, "shares", debited * dp_charge(day), False))
 
-    def _close_trades(
-        self,
-        security: Security,
-        lots: Lots,
-        fills: Sequence[Fill],
-        note: ContractNote,
-        tariff: Tariff,
-    ) -> None:
+    def _book(self, day: date, security: Security, closed: dict[date, Closed]) -> None:
         name, segment = security.name, security.segment
         kind: GainClass = "intraday" if segment == "shares" or segment == "funds" else segment
-        for fill in fills:
-            leg = tariff, fill.exchange in _BSE, fill.is_buy
-            note.add(leg, (name, fill.order_id or fill.time), fill.quantity * fill.price)
-            for opened, quantity, bought, sold in lots.trade(fill):
-                amounts = quantity, bought, sold, sold - bought, sold - bought
-                self.gains.append(Gain(fill.day, opened, name, segment, kind, *amounts))
-
-    def _deliver(
-        self, day: date, deliveries: list[tuple[Security, Fill, Leg]], bills: dict[Segment, Bill]
-    ) -> None:
-        debited = set()
-        for security, fill, leg in deliveries:
-            charges = bills[security.segment].deductible[leg]
-            if fill.is_buy:
-                security.lots.queue.append(Lot(day, fill.quantity, fill.price, charges, fill.isin))
-            else:
-                self.gains += _sell(security, fill, charges)
-                if security.segment == "shares":
-                    debited.add(security.name)
-        if debited:
-            self.charges.append(Charge(day, "shares", len(debited) * dp_charge(day), False))
+        for opened, it in closed.items():
+            amounts = it.quantity, it.bought, it.sold, it.sold - it.bought, it.turnover
+            self.gains.append(Gain(day, opened, name, segment, kind, *amounts))
 
 
-def _sell(security: Security, fill: Fill, charges: Decimal) -> Iterator[Gain]:
-    for lot, quantity in security.lots.take(fill.quantity):
-        if not lot:
-            security.oversold += quantity
-            security.doubtful_until = fill.day
-            lot = Lot(fill.day, quantity, fill.price)  # never counted: it carries the sale's value
-        elif lot.isin != fill.isin and lot.isin and fill.isin:
-            security.has_unexplained_split = True
-            security.doubtful_until = fill.day
-        bought, sold = quantity * lot.price, quantity * fill.price
-        profit = taxable = sold - bought
-        gain_class: GainClass = "other"
-        if security.is_equity:
-            gain_class = "long_term" if fill.day >= long_term_from(lot.day) else "short_term"
-        is_grandfathered = lot.day <= GRANDFATHERED_UNTIL and gain_class == "long_term"
-        if is_grandfathered:
-            taxable = sold - quantity * grandfathered_cost(lot.price, lot.value_in_2018, fill.price)
-        yield Gain(
-            fill.day,
-            lot.day,
-            security.name,
-            security.segment,
-            gain_class,
-            quantity,
-            bought,
-            sold,
-            profit,
-            taxable,
-            bought * lot.charges + sold * charges,
-            "lots",
-            is_grandfathered and lot.value_in_2018 is None,
-        )
+def _deliver(security: Security, fills: Sequence[Fill], bill: Bill) -> dict[date, Closed]:
+    """Add the purchases to its lots, and give the sales by the day of the lots that they took."""
+    closed: defaultdict[date, Closed] = defaultdict(Closed)
+    for fill in fills:
+        price = fill.price
+        charges = bill.deductible[security.tariff, fill.exchange, fill.is_buy]
+        if fill.is_buy:
+            security.lots.queue.append(Lot(fill.day, fill.quantity, price, charges, fill.isin))
+            continue
+        for lot, quantity in security.lots.take(fill.quantity):
+            if not lot:
+                security.oversold += quantity
+                security.doubtful_until = fill.day
+                lot = Lot(fill.day, quantity, price)  # never counted: it carries the sale's value
+            elif lot.isin != fill.isin and lot.isin and fill.isin:
+                security.has_unexplained_split = True
+                security.doubtful_until = fill.day
+            sums, bought, sold = closed[lot.day], quantity * lot.price, quantity * price
+            sums.quantity += quantity
+            sums.bought += bought
+            sums.sold += sold
+            sums.charges += bought * lot.charges + sold * charges
+            if lot.day <= GRANDFATHERED_UNTIL:
+                cost = grandfathered_cost(lot.price, lot.value_in_2018, price)
+                sums.grandfathered += quantity * cost - bought
+                sums.lacks_2018_value |= lot.value_in_2018 is None
+    return closed
+
+
+def _capital_gain(day: date, security: Security, bought_on: date, sums: Closed) -> Gain:
+    gain_class: GainClass = "other"
+    if security.is_equity:
+        gain_class = "long_term" if day >= long_term_from(bought_on) else "short_term"
+    is_long_term = gain_class == "long_term"
+    return Gain(
+        day,
+        bought_on,
+        security.name,
+        security.segment,
+        gain_class,
+        sums.quantity,
+        sums.bought,
+        sums.sold,
+        sums.sold - sums.bought,
+        ZERO,
+        sums.grandfathered if is_long_term else ZERO,
+        sums.charges,
+        "lots",
+        sums.lacks_2018_value and is_long_term,
+    )

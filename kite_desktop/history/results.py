@@ -130,7 +130,7 @@ class Period:
     def each_gain(self) -> list[Any]:
         return self._rows(
             "SELECT security, class, entry_day, day, quantity, buy_value, sell_value, "
-            f"profit, taxable, deductible, source, flag, {_LEFT_OUT} FROM gains "
+            f"profit, profit - exempt, deductible, source, flag, {_LEFT_OUT} FROM gains "
             f"WHERE {_IN_RANGE} ORDER BY day, security, rowid"
         )
 

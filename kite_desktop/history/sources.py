@@ -4,15 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, time
 from decimal import Decimal
+from itertools import groupby
 from operator import attrgetter
 
 from kite_desktop.catalog.securities import without_series
 from kite_desktop.history.fifo import net_day
 from kite_desktop.history.fills import RecordedFill
-from kite_desktop.history.statement import Fill, Segment
+from kite_desktop.history.statement import ID_WIDTH, Fill, Segment
 
 Days = dict[date, dict[str, list[Fill]]]  # by day, then by security, in the order of execution
 
+_DAY, _TRADE_ID = attrgetter("day"), attrgetter("trade_id")
+_EXECUTION = attrgetter("time", "trade_id")
+_IDENTITY = attrgetter("trade_id", "is_buy", "quantity", "price")
 _SEGMENTS: dict[str, Segment] = {
     **dict.fromkeys(("NSE", "BSE"), "shares"),
     **dict.fromkeys(("NFO", "BFO"), "fno"),
@@ -24,26 +28,25 @@ def merge_tradebooks(books: Sequence[Sequence[Fill]], names: dict[str, str]) -> 
     """`names` gives the security of each symbol. A fill counts once, in however many books."""
     merged: Days = defaultdict(dict)
     for fills in books:
-        book: Days = defaultdict(lambda: defaultdict(list))
-        for fill in fills:
-            book[fill.day][names[fill.symbol]].append(fill)
-        for day, securities in book.items():
+        for day, of_day in groupby(sorted(fills, key=_DAY), _DAY):
+            ordered = sorted(of_day, key=_EXECUTION)
+            book: defaultdict[str, list[Fill]] = defaultdict(list)
+            for fill in ordered:
+                book[names[fill.symbol]].append(fill)
             known = merged[day]
-            for security, alike in securities.items():
-                is_alone = len(alike) == 1 and security not in known
-                known[security] = alike if is_alone else _union(known.get(security, []), alike)
+            if known or len(set(map(_TRADE_ID, ordered))) < len(ordered):
+                known |= {name: _union(known.get(name, []), it) for name, it in book.items()}
+            else:
+                known |= book
     return merged
 
 
 def _union(known: list[Fill], more: list[Fill]) -> list[Fill]:
     """Fills that differ only in their ids are separate, so without ids the fuller list wins."""
     fills = known + more
-    if all(map(attrgetter("trade_id"), fills)):
-        identity = attrgetter("trade_id", "is_buy", "quantity", "price")
-        fills = list(dict(zip(map(identity, fills), fills, strict=True)).values())
-    else:
-        fills = max(known, more, key=len)
-    return sorted(fills, key=lambda fill: (fill.time, len(fill.trade_id), fill.trade_id))
+    if not all(map(_TRADE_ID, fills)):
+        return max(known, more, key=len)
+    return sorted(dict(zip(map(_IDENTITY, fills), fills, strict=True)).values(), key=_EXECUTION)
 
 
 def unvalued(recorded: Sequence[RecordedFill]) -> set[str]:
@@ -82,6 +85,6 @@ def _as_fill(recorded: RecordedFill) -> Fill:
         is_buy=recorded.side == "BUY",
         quantity=Decimal(recorded.quantity * (recorded.multiplier or 0)),
         price=recorded.price or Decimal(0),
-        trade_id=recorded.trade_id,
+        trade_id=recorded.trade_id.zfill(ID_WIDTH),
         order_id=recorded.order_id,
     )

@@ -4,21 +4,26 @@ The fields of the four kinds of row are the stored format. Changing them needs a
 `imports.py`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date, time
 from decimal import Decimal
-from typing import Any, Literal, NamedTuple, Self
+from functools import partial
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import orjson
 
 from kite_desktop.finance.rupees import grouped
+
+R = TypeVar("R", bound=tuple[Any, ...])
 
 Kind = Literal["tradebook", "tax_pnl", "holdings"]
 Segment = Literal["shares", "funds", "fno", "currency", "commodity"]
 Topic = Segment | Literal["dividends"]
 # `other` is debt, gold and the like, and buybacks: gains on which no tax is estimated.
 GainClass = Literal["intraday", "short_term", "long_term", "other", "fno", "currency", "commodity"]
+
+ID_WIDTH = 10  # shorter ids get leading zeros, so that they sort as numbers do
 
 KIND_NAMES: dict[Kind, str] = {
     "tradebook": "Tradebook",
@@ -178,4 +183,9 @@ def _rows(row: Any, columns: dict[str, list[Any]]) -> list[Any]:
         map(_FROM_TEXT[kind], columns[name]) if kind in _FROM_TEXT else columns[name]
         for name, kind in row.__annotations__.items()
     ]
-    return list(map(row._make, zip(*typed, strict=True)))
+    return as_rows(row, typed)
+
+
+def as_rows(row: type[R], columns: Iterable[Iterable[object]]) -> list[R]:
+    """Twice as quick as calling `row`, which matters for a lifetime's fills."""
+    return list(map(partial(tuple.__new__, row), zip(*columns, strict=True)))

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import orjson
 
 from kite_desktop.base.errors import UserError
-from kite_desktop.base.worker_process import become_worker, report
+from kite_desktop.base.worker_side import become_worker, report
 
 FAILED = 3
 

@@ -65,7 +65,7 @@ def test_a_long_term_loss_never_meets_a_short_term_gain():
 def test_a_contract_note_has_the_rates_of_its_day(day, trades, total):
     note = ContractNote(day)
     for tariff, is_buy, value in trades:
-        note.add((tariff, False, is_buy), "one order", D(value))
+        note.add((tariff, "NSE", is_buy), "one order", D(value))
 
     assert note.bill().total == D(total)
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
-from kite_desktop.base.worker_process import become_worker, report
+from kite_desktop.base.worker_side import become_worker, report
 from kite_desktop.catalog.record import Record
 from kite_desktop.catalog.update.build import build
 from kite_desktop.catalog.update.feed import FeedError, csv_rows, json_rows

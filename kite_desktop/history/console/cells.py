@@ -10,9 +10,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from kite_desktop.history.console.sheets import Cell
+from kite_desktop.history.statement import ID_WIDTH
 
 _LARGEST = 10**13
-_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,13}(?:\.[0-9]{1,20})?")
 _NUMBER = re.compile(
     r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:[, ']\d{2,3})*[, ']\d{3})(?:\.\d*)?|\.\d+)(?:e[-+]?\d\d?)?"
 )
@@ -47,8 +47,6 @@ def has_decimal_comma(cell: Cell) -> bool:
 
 def number(cell: Cell, decimal_comma: bool) -> Decimal:
     if isinstance(cell, str):
-        if not decimal_comma and _PLAIN_NUMBER.fullmatch(cell):
-            return Decimal(cell)
         written = _CURRENCY.sub("", text(cell).lower()).replace("−", "-").replace("’", "'").strip()
         written = written.translate(_SWAP_MARKS) if decimal_comma else written
         written = re.sub(r"^\( ?(.*?) ?\)$|^- (.*)", r"-\1\2", written)
@@ -63,12 +61,11 @@ def number(cell: Cell, decimal_comma: bool) -> Decimal:
 
 def identifier(cell: Cell) -> str:
     """Blank if a spreadsheet has rounded it away, as in 1.2E+15."""
-    if isinstance(cell, str) and cell.isdigit():
-        return cell.lstrip("0")
     written = text(cell)
     if re.fullmatch(r"\d[.,]\d+[eE]\+\d+|-|n/?a|null|none|nan", written, re.IGNORECASE):
         return ""
-    return re.sub(r"[.,]0{1,2}$|[,. ]", "", written).lstrip("0")[:40]
+    digits = re.sub(r"[.,]0{1,2}$|[,. ]", "", written).lstrip("0")
+    return digits and digits[:40].zfill(ID_WIDTH)
 
 
 def day_readings(cell: Cell) -> Readings:

@@ -1,23 +1,28 @@
 """The titles and tables in a sheet. Tables are found by their headers, never by their place."""
 
+import contextlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from itertools import repeat
 from operator import itemgetter
 from typing import TypeVar
 
 from kite_desktop.base.text import plain
 from kite_desktop.history.console import cells
 from kite_desktop.history.console.sheets import Cell, Refused
+from kite_desktop.history.statement import ID_WIDTH
 
 T = TypeVar("T")
 Span = tuple[date, date]
 
 _FIRST_COLUMNS = frozenset({"symbol", "particulars", "instrument"})
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_PLAIN_NUMBERS = re.compile(r"(?:[0-9]{1,13}+(?:\.[0-9]{1,20}+)?+\n)*+")
+_PLAIN_IDS = re.compile(r"(?:[1-9][0-9]{0,39}+\n)*+")
 _ISIN = re.compile(r"IN[A-Z0-9]{9}\d")
 _NOTHING = frozenset({"", "-", "na", "n_a", "null", "none", "nan"})
 _REPORT_EVERY = 20_000
@@ -79,7 +84,14 @@ class Table:
 
     def numbers(self, name: str) -> list[Decimal]:
         comma = self.has_decimal_comma
+        if not comma and (column := self._as_console_wrote(name, _PLAIN_NUMBERS)):
+            return list(map(Decimal, column))
         return self.parsed(name, lambda cell: cells.number(cell, comma), "a number")
+
+    def identifiers(self, name: str) -> list[str]:
+        if column := self._as_console_wrote(name, _PLAIN_IDS):
+            return list(map(str.zfill, column, repeat(ID_WIDTH)))
+        return self.parsed(name, cells.identifier, "an id")
 
     def optional_numbers(self, name: str) -> list[Decimal | None]:
         comma = self.has_decimal_comma
@@ -102,6 +114,15 @@ class Table:
             fault = "could have its day or its month first. Import the file as Console gave it"
             raise self.refusal(name, row, fault)
         return list(map(itemgetter(orders[0]), readings))
+
+    def _as_console_wrote(self, name: str, lines: re.Pattern[str]) -> list[str] | None:
+        """The column, if one match over all of it shows that no cell needs a closer look."""
+        column = self.cells(name)
+        with contextlib.suppress(TypeError):  # a workbook's numbers
+            joined = "\n".join([*column, ""])
+            if joined.count("\n") == len(column) and lines.fullmatch(joined):
+                return column
+        return None
 
     @cached_property
     def has_decimal_comma(self) -> bool:

@@ -8,7 +8,7 @@ from kite_desktop.history.console import cells
 from kite_desktop.history.console.sheets import Refused
 from kite_desktop.history.console.tables import Sheet, Span, Table, name_of
 from kite_desktop.history.contracts import is_contract
-from kite_desktop.history.statement import Fill, Heading, Segment, Statement
+from kite_desktop.history.statement import Fill, Heading, Segment, Statement, as_rows
 
 COLUMNS = ("symbol", "trade_type", "quantity", "price")
 
@@ -76,10 +76,10 @@ def _fills(table: Table, span: Span | None) -> list[Fill]:
         table.parsed("trade_type", lambda cell: _SIDES[name_of(cell)], "buy or sell"),
         quantities,
         prices,
-        list(map(cells.identifier, table.cells("trade_id"))),
-        list(map(cells.identifier, table.cells("order_id"))),
+        table.identifiers("trade_id"),
+        table.identifiers("order_id"),
     )
-    return list(map(Fill._make, zip(*columns, strict=True)))
+    return as_rows(Fill, columns)
 
 
 def _segments(table: Table, symbols: list[str]) -> list[Segment]:

@@ -32,7 +32,7 @@ def tax_report(records: Records, report: Report, year: Year | None, brought_forw
     period = records.period(days)
 
     sums: defaultdict[tuple[str, Decimal | None], list[float]] = defaultdict(lambda: [0.0] * 3)
-    columns = "sum(profit), sum(taxable), sum(deductible)"
+    columns = "sum(profit), sum(profit - exempt), sum(deductible)"
     for gain_class, day, *amounts in period.gains(columns, "class, day"):
         percents = percents_on(date.fromisoformat(day)) if gain_class in _CAPITAL else None
         key = gain_class, getattr(percents, gain_class, None)
@@ -88,7 +88,7 @@ def _estimate(estimate: Estimate) -> Row:
 def _turnover(period: Period) -> Row:
     """Accountants add each trade's absolute result. Console's summary nets each symbol first."""
     turnover: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
-    columns = "sum(abs(profit)), abs(sum(profit))"
+    columns = "sum(turnover), abs(sum(profit))"
     for gain_class, _, by_trade, by_symbol in period.gains(columns, "class, security", _BUSINESS):
         turnover[gain_class][0] += by_trade
         turnover[gain_class][1] += by_symbol
