@@ -153,3 +153,8 @@ def refusal(path: str, status: int, error_type: str, reason: str) -> Refused:
     if meaning.error_type == "PermissionException" and any(it in path for it in _PAID_PATHS):
         meaning = _NOT_IN_PLAN
     return meaning.kind(error_type, reason, meaning.next_step)
+
+
+def is_definite(error: KiteError) -> bool:
+    """Whether Kite looked at the request and said no, rather than failing to answer it."""
+    return isinstance(error, Refused) and not isinstance(error, RateLimited)

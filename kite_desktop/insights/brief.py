@@ -34,9 +34,10 @@ _METHOD = (
 
 async def brief(account: Account, follower: Follower, top: int | None, *, with_alerts: bool) -> Row:
     report = Report(account.clock, top)
-    snapshot, unknown = await asyncio.gather(
+    snapshot, unknown, failed = await asyncio.gather(
         report.snapshot(account, *_PARTS, *[Part.ALERTS] * with_alerts, needs_catalog=True),
         report.read("unknown_attempts", _unknown_attempts(account, follower)),
+        report.read("failed_approvals", _failed_approvals(account, follower)),
     )
     fired = await fired_since(account, snapshot.alerts or (), account.clock.now() - _NEAR)
     positions = open_positions(snapshot)
@@ -63,6 +64,7 @@ async def brief(account: Account, follower: Follower, top: int | None, *, with_a
         **section("failed_gtts", Part.GTTS, _failed_gtts(snapshot), 3),
         **(alerts if with_alerts else {}),
         "unknown_attempts": unknown and report.listed("unknown_attempts", unknown, 5),
+        "failed_approvals": failed and report.listed("failed_approvals", failed, 3),
         **section("movers", Part.HOLDINGS, _movers(owned), 5),
         "left_out_of_totals": report.listed(
             "left_out_of_totals", figures.left_out(pnl.left_out), 5
@@ -170,4 +172,21 @@ async def _unknown_attempts(account: Account, follower: Follower) -> list[Row]:
         for entry in follower.journal.unsettled(account.name)
         for attempt in entry.attempts
         if attempt.is_unsettled
+    ]
+
+
+async def _failed_approvals(account: Account, follower: Follower) -> list[Row]:
+    """Today's that were refused, held back or only part done, newest first."""
+    midnight = account.clock.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    await follower.recover()
+    return [
+        {
+            "approval_id": entry.id,
+            "what": entry.shown.headline,
+            "status": entry.status,
+            "reason": next(
+                (plain(it.summary, 160) for it in entry.attempts if it.went_wrong), None
+            ),
+        }
+        for entry in await follower.journal.gone_wrong_since(midnight, account.name)
     ]

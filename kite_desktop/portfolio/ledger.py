@@ -63,13 +63,17 @@ class Ledger:
         other._slots_of = self._slots_of.copy()
         return other
 
+    def without_pending(self) -> Self:
+        other = self.copy()
+        other._pending, other._slots_of = {}, {}
+        return other
+
     def slot_of(self, order: Order) -> Slot:
-        share = (
-            self._shares.find(order.exchange, order.tradingsymbol) if order.is_delivery else None
-        )
-        if share:
-            return self._slot_of_share(share, order.product)
-        return self._indexed(Slot(order.exchange, order.tradingsymbol, order.product))
+        return self.canonical(Slot(order.exchange, order.tradingsymbol, order.product))
+
+    def canonical(self, slot: Slot) -> Slot:
+        share = self._shares.find(slot.exchange, slot.tradingsymbol) if slot.is_delivery else None
+        return self._slot_of_share(share, slot.product) if share else self._indexed(slot)
 
     def open_slots(self) -> list[Slot]:
         return [slot for slot, quantity in self._held.items() if quantity]

@@ -47,6 +47,12 @@ class PendingOrder:
         limit = self.order.limit or self.trigger
         return limit >= self.trigger if self.order.is_buy else limit <= self.trigger
 
+    def is_looser_than(self, old: "PendingOrder") -> bool:
+        """Whether both are stops, and this one lets the loss run further."""
+        if not (self.is_stop and old.is_stop and self.trigger and old.trigger):
+            return False
+        return self.trigger > old.trigger if self.order.is_buy else self.trigger < old.trigger
+
 
 def as_order(order: Order, order_id: str) -> PendingOrder:
     """An order that has not been triggered yet, if it is a stop order."""

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
 from decimal import Decimal
@@ -16,6 +16,8 @@ from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.errors import NotInPlan
 from kite_desktop.broker.models.order import CASH_EXCHANGES, Order
 from kite_desktop.broker.models.quote import parse_quotes
+from kite_desktop.broker.models.row import Listing
+from kite_desktop.broker.parsed import unreadable
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 
@@ -28,6 +30,14 @@ async def read_snapshot(
     return await reader.read_once(parts, quoting)
 
 
+async def read_prices(account: Account, ids: Collection[str], client: Hashable = None) -> Snapshot:
+    """Enough for `last_price`. The portfolio is read only if some have no quote."""
+    snapshot = await read_snapshot(account, quoting=ids, client=client)
+    if all(id in snapshot.quotes and snapshot.quotes[id].last_price for id in ids):
+        return snapshot
+    return await SnapshotReader(account, snapshot).read_once([Part.POSITIONS, Part.HOLDINGS])
+
+
 class SnapshotReader:
     """Keeps a snapshot up to date. A part that fails keeps its last reading and time."""
 
@@ -36,11 +46,11 @@ class SnapshotReader:
     ) -> None:
         self.snapshot = start or Snapshot(account.catalog.lookup())
         self.instruments: Collection[str] = ()  # the ids that `Part.QUOTES` covers
+        self.answered_at: defaultdict[Part, float] = defaultdict(lambda: -math.inf)
         self.changed: Signal[[]] = Signal()
         self._account = account
         self._client = client
         self._tasks = Tasks()
-        self._orders_arrived_at = -math.inf
         self._attempts: dict[Part, tuple[float, asyncio.Task[None]]] = {}
 
     async def read_once(self, parts: Collection[Part], quoting: Iterable[str] = ()) -> Snapshot:
@@ -65,7 +75,7 @@ class SnapshotReader:
         if requests := [self._request(part, since) for part in stale]:
             await asyncio.wait(requests)
         if {Part.ORDERS, Part.POSITIONS} <= {*parts} and self._are_positions_behind():
-            await asyncio.wait([self._request(Part.POSITIONS, self._orders_arrived_at)])
+            await asyncio.wait([self._request(Part.POSITIONS, self.answered_at[Part.ORDERS])])
 
     def is_fresh(self, part: Part, since: float) -> bool:
         return self.snapshot.read_at.get(part, -math.inf) >= since
@@ -91,14 +101,16 @@ class SnapshotReader:
             failures[part] = failure
         else:
             news["read_at"] = {**self.snapshot.read_at, part: asked_at}
-        if part is Part.ORDERS:
-            self._orders_arrived_at = self._account.clock.monotonic()
+        self.answered_at[part] = self._account.clock.monotonic()
         self.snapshot = replace(self.snapshot, failures=failures, **news)
         self.changed.emit()
 
     async def _fetch(self, part: Part) -> dict[str, Any]:
         if part is not Part.QUOTES:
-            return {part: await getattr(self._account.parsed, part)()}
+            data = await getattr(self._account.parsed, part)()
+            if isinstance(data, Listing) and data.is_null and self.snapshot.has(part):
+                raise unreadable()  # a null proves nothing, so it doesn't replace a real list
+            return {part: data}
         try:
             rows = await self._account.quotes.get(self.instruments, Detail.FULL, self._client)
         except NotInPlan:
@@ -124,11 +136,14 @@ class SnapshotReader:
         That order would be counted neither as pending nor as filled.
         """
         orders, positions = self.snapshot.orders, self.snapshot.positions
-        if not (orders and positions) or self.is_fresh(Part.POSITIONS, self._orders_arrived_at):
+        if not (orders and positions) or self.is_fresh(
+            Part.POSITIONS, self.answered_at[Part.ORDERS]
+        ):
             return False
-        unseen: Counter[str] = Counter()
+        unseen: Counter[tuple[str, str]] = Counter()
         for order in orders:
-            unseen[order.instrument_id] += order.filled_quantity or 0
+            unseen[order.instrument_id, order.transaction_type] += order.filled_quantity or 0
         for row in positions:
-            unseen[row.instrument_id] -= (row.day_buy_quantity or 0) + (row.day_sell_quantity or 0)
+            unseen[row.instrument_id, "BUY"] -= row.day_buy_quantity or 0
+            unseen[row.instrument_id, "SELL"] -= row.day_sell_quantity or 0
         return any(quantity > 0 for quantity in unseen.values())

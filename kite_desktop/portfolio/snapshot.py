@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from kite_desktop.base.errors import UserError
-from kite_desktop.broker.models.alert import StoredAlert
+from kite_desktop.broker.models.alert import LAST_PRICE, Operand, StoredAlert
 from kite_desktop.broker.models.funds import Funds
 from kite_desktop.broker.models.gtt import StoredGtt
 from kite_desktop.broker.models.holding import Holding
@@ -77,6 +77,11 @@ class Snapshot:
         """It is shared, so change only a copy. A part that was not read counts as empty."""
         return Ledger(self.positions or (), self.shares, self.pending, self.lookup)
 
+    def has(self, *parts: Part) -> bool:
+        """Whether each was read. A null list proves nothing, so it doesn't count."""
+        found = (getattr(self, part) for part in parts)
+        return all(it is not None and not getattr(it, "is_null", False) for it in found)
+
     def order(self, order_id: str) -> OrderStatus | None:
         return next((row for row in self.orders or () if row.order_id == order_id), None)
 
@@ -97,6 +102,14 @@ class Snapshot:
                 return LastPrice(row.last_price, "portfolio")
         cost = self.share_costs.get(instrument_id)
         return LastPrice(cost, "margin") if cost else None
+
+    def value_of(self, operand: Operand) -> Decimal | None:
+        """What an alert watches, if it is something that we can tell."""
+        if operand.attribute == LAST_PRICE:
+            last = self.last_price(operand.instrument_id)
+            return last.value if last else None
+        quote = self.quotes.get(operand.instrument_id)
+        return quote.attribute(operand.attribute) if quote else None
 
     def multiplier(self, instrument_id: str) -> int | None:
         """The catalog's or, as Kite's documented feed has none for commodities, a position's."""

@@ -2,23 +2,25 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from mcp_types import CallToolRequestParams, InputRequiredResult
 
 from kite_desktop.accounts.credentials import Login
+from kite_desktop.arguments.types import Arguments
 from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.server.call import Call
 from kite_desktop.server.elicitation import INPUT_KEY, ReturnedForm, form_for
+from kite_desktop.server.tool import Mode
 from kite_desktop.trading.approval.approval import Approval
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.journal.entry import Entry
-from kite_desktop.trading.proposals.base import Proposal
+from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.result import outcome
 
 Result = dict[str, Any]
-ProposeAgain = Callable[[], Awaitable[Proposal | None]]
+Request = tuple[Mode, Arguments]  # a tool's mode, and its parsed arguments
 
 _ANSWER_WITHIN = 44.0  # so that the promised 45 s holds at the client
 _PROGRESS_EVERY = 10.0
@@ -32,15 +34,15 @@ class Approvals:
         self._forms: dict[str, ReturnedForm] = {}  # by request state, each of which works once
 
     async def propose(
-        self, call: Call, login: Login, proposal: Proposal
+        self, call: Call, login: Login, proposal: Proposal, request: Request
     ) -> Result | InputRequiredResult:
-        form = form_for(call.request, self._forms)
-        approval = call.services.trading.gate.propose(
+        form = form_for(call.request, self._forms, request)
+        approval = await call.services.trading.gate.propose(
             call.account, login, proposal, call.caller, form
         )
         deadline = call.arrived_at + _ANSWER_WITHIN
         with _withdrawn_if_cancelled(approval):
-            if form and await _wait(call, deadline, form.asked, approval.finished) is form.asked:
+            if form and await _wait(call, deadline, form.asked, approval.reported) is form.asked:
                 if isinstance(form, ReturnedForm):
                     return form.as_result()
                 await _wait(call, float("inf"), form.answered)
@@ -51,7 +53,7 @@ class Approvals:
         self,
         call: Call,
         params: CallToolRequestParams,
-        propose_again: ProposeAgain,
+        parse: Callable[[], Request],
     ) -> Result:
         """The second call of a returned form. What is sent is the first call's proposal."""
         state = params.request_state or ""
@@ -62,7 +64,7 @@ class Approvals:
         approval = form.approval
         with _withdrawn_if_cancelled(approval):
             try:
-                await _check_same(approval, propose_again)
+                await _check_same(call, form, parse)
             except ApprovalFailed as error:
                 approval.halt_if_invalid()  # a logout or the deadline is the better explanation
                 approval.halt(error)
@@ -77,26 +79,29 @@ async def approval_status(call: Call, approval_id: str) -> Result:
         return await _result(call, approval, call.arrived_at + _ANSWER_WITHIN)
     if entry := await _recorded(call, approval_id):
         if entry.is_open and await call.account.current_login():
-            await call.services.trading.follower.look(call.account)
+            await call.services.trading.follower.refresh(call.account)
         return outcome(entry)
     raise InvalidInput(f"Profile '{call.account.name}' has no approval with the id {approval_id}.")
 
 
-async def _check_same(approval: Approval, propose_again: ProposeAgain) -> None:
+async def _check_same(call: Call, form: ReturnedForm, parse: Callable[[], Request]) -> None:
     try:
-        again = await propose_again()
+        mode, arguments = parse()
+        if (mode, arguments) == form.asked_for:  # a plan worked out again would have new prices
+            return
+        again = await mode.handler(call, arguments) if mode.proposes else None
     except UserError as error:
         reason = f"The request could not be matched to the one that the form showed: {error.reason}"
         raise ApprovalFailed("parameters_changed", reason, error.advice) from None
-    if not again or again.fingerprint != approval.proposal.fingerprint:
+    if not isinstance(again, Proposal) or again.identity != form.approval.proposal.identity:
         raise ApprovalFailed("parameters_changed", "This is not the request that the form showed.")
 
 
 async def _result(call: Call, approval: Approval, deadline: float) -> Result:
-    if await _wait(call, deadline, approval.finished):
+    if await _wait(call, deadline, approval.reported):
         return outcome(approval.entry)
     next_step = _ASK_THE_USER if "orders" in call.client.excluded else _ASK_FOR_STATUS
-    if approval.turn:
+    if approval.approved_sequence:
         return {
             "status": "in_progress",
             "approval_id": approval.id,

@@ -70,9 +70,10 @@ class NestedForm(Form):
 class ReturnedForm(Form):
     """From 2026-07-28: the call returns the form, and the client calls again with the answer."""
 
-    def __init__(self, waiting: "dict[str, ReturnedForm]") -> None:
+    def __init__(self, waiting: "dict[str, ReturnedForm]", asked_for: object) -> None:
         super().__init__()
         self.approval: Approval
+        self.asked_for = asked_for  # which the second call must ask for again
         self._waiting = waiting
         self._state = ""
         self._answer: asyncio.Future[object] = asyncio.Future()
@@ -96,14 +97,16 @@ class ReturnedForm(Form):
             self._waiting.pop(self._state, None)
 
 
-def form_for(request: RequestContext, waiting: dict[str, ReturnedForm]) -> Form | None:
+def form_for(
+    request: RequestContext, waiting: dict[str, ReturnedForm], asked_for: object
+) -> Form | None:
     """None if the client has no forms. A bare `elicitation: {}` means that it has."""
     capabilities = request.session.client_capabilities
     can = capabilities.elicitation if capabilities else None
     if can is None or (can.form is None and can.url is not None):
         return None
     is_modern = request.protocol_version in MODERN_PROTOCOL_VERSIONS
-    return ReturnedForm(waiting) if is_modern else NestedForm(request)
+    return ReturnedForm(waiting, asked_for) if is_modern else NestedForm(request)
 
 
 def _message(approval: Approval) -> str:

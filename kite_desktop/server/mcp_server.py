@@ -25,7 +25,6 @@ from kite_desktop.server.tool import Tool
 from kite_desktop.server.tool_schemas import advertise
 from kite_desktop.server.tools import views
 from kite_desktop.server.tools.views import page
-from kite_desktop.trading.proposals.base import Proposal
 
 MOST_CALLS_IN_FLIGHT = 128
 
@@ -154,19 +153,15 @@ class McpServer:
     async def _run(self, call: Call, tool: Tool, params: mcp_types.CallToolRequestParams) -> Any:
         given, excluded = params.arguments or {}, call.client.excluded
 
-        async def propose_again() -> Proposal | None:
-            mode, arguments = tool.parse(given, excluded)
-            return await mode.handler(call, arguments) if mode.proposes else None
-
         # Before anything else: a retry answers to its approval, whatever else it says or omits.
         if params.request_state is not None or params.input_responses is not None:
-            return await self._approvals.resume(call, params, propose_again)
+            return await self._approvals.resume(call, params, lambda: tool.parse(given, excluded))
 
         mode, arguments = tool.parse(given, excluded)
         login = await call.account.require_login() if mode.needs_login else None
         result = await mode.handler(call, arguments)
         if login and mode.proposes:
-            return await self._approvals.propose(call, login, result)
+            return await self._approvals.propose(call, login, result, (mode, arguments))
         return result
 
     async def _account(self, client: Client) -> Account:

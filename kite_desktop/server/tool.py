@@ -12,7 +12,7 @@ from kite_desktop.arguments.schema import form_schema
 from kite_desktop.arguments.types import Arguments, describe_faults
 from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.server.call import Call, RequestContext
-from kite_desktop.trading.proposals.base import Proposal
+from kite_desktop.trading.proposals.proposal import Proposal
 
 Handler = Callable[[Call, Any], Awaitable[Any]]
 H = TypeVar("H", bound=Handler)

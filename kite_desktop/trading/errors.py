@@ -1,14 +1,10 @@
 """The ways that a proposal ends other than with Kite's yes or no."""
 
-import contextlib
-import logging
-from collections.abc import Iterator
 from typing import Literal
 
 from kite_desktop.base import advice
 from kite_desktop.base.advice import Advice
 from kite_desktop.base.errors import UserError
-from kite_desktop.broker.errors import KiteError
 
 Code = Literal[
     "not_accepted",
@@ -25,8 +21,6 @@ Code = Literal[
     "no_display",
     "storage_failed",
 ]
-
-log = logging.getLogger(__name__)
 
 
 class ApprovalFailed(UserError):
@@ -64,14 +58,3 @@ def storage_failed(cause: UserError) -> ApprovalFailed:
         f"Nothing is sent without a record in the journal, and {cause} Free some disk space or, "
         "if the file is damaged, move it aside. Reading still works.",
     )
-
-
-@contextlib.contextmanager
-def reading_rows() -> Iterator[None]:
-    """Turns a missing key, a null or a wrong type in what Kite sent into a KiteError."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        log.warning("Kite's data could not be read", exc_info=error)
-        reason = "Kite sent data that could not be read"
-        raise KiteError("DataException", reason, advice.DO_IT_IN_KITE) from None

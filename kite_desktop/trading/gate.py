@@ -1,12 +1,14 @@
 """The one gate. Everything that can move money takes the path of `_process`, top to bottom:
 
-admit → journal → check policy → ask → consume → send once → record → follow up
+arrange → admit → journal → check policy → ask → reserve → check and send each step → announce
 """
 
 import asyncio
 import contextlib
+import functools
 import logging
 import secrets
+from collections.abc import AsyncIterator
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.credentials import Login
@@ -14,17 +16,23 @@ from kite_desktop.base.database import StorageError
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.signals import Signal
 from kite_desktop.base.tasks import Tasks
-from kite_desktop.trading.approval import admission, before_sending, daily_cap
+from kite_desktop.portfolio.pending import PendingOrder
+from kite_desktop.portfolio.snapshot import Snapshot
+from kite_desktop.trading.approval import admission, daily_cap
 from kite_desktop.trading.approval.approval import Approval, Approver, Caller
 from kite_desktop.trading.approval.cooldown import Cooldown
 from kite_desktop.trading.approval.repeats import warn_of_history
-from kite_desktop.trading.approval.unlisted_orders import rival_orders
+from kite_desktop.trading.approval.unlisted_orders import still_to_send
 from kite_desktop.trading.errors import ApprovalFailed, storage_failed
+from kite_desktop.trading.execution.announcer import Announcer
 from kite_desktop.trading.execution.browser_handover import check_page_can_carry
 from kite_desktop.trading.execution.executor import Executor
 from kite_desktop.trading.execution.follower import Follower
 from kite_desktop.trading.journal.store import Journal
-from kite_desktop.trading.proposals.base import Proposal
+from kite_desktop.trading.planning.arrange import arrange, read_for_arranging, reader_for
+from kite_desktop.trading.proposals.proposal import Proposal
+from kite_desktop.trading.risk.assessment import Assessment
+from kite_desktop.trading.risk.limits import policy_verdict
 
 _QUITTING = "Kite Desktop is quitting."
 _FAULT = "Kite Desktop hit a fault; see its log."
@@ -39,6 +47,7 @@ class Gate:
         journal: Journal,
         executor: Executor,
         follower: Follower,
+        announcer: Announcer,
         cooldown: Cooldown,
     ) -> None:
         self.active: dict[str, Approval] = {}  # oldest first
@@ -47,6 +56,7 @@ class Gate:
         self._journal = journal
         self._executor = executor
         self._follower = follower
+        self._announcer = announcer
         self._cooldown = cooldown
         self._tasks = Tasks()
         self._is_closing = False
@@ -55,7 +65,7 @@ class Gate:
     def pending(self) -> list[Approval]:
         return [approval for approval in self.active.values() if approval.is_pending]
 
-    def propose(
+    async def propose(
         self,
         account: Account,
         login: Login,
@@ -68,13 +78,15 @@ class Gate:
         `login` is the one that the proposal was made under. `form` is the client's own way to
         ask, used only where the policy says so.
         """
-        if self._is_closing:
-            raise ApprovalFailed("cancelled", _QUITTING)
-        approval = Approval(secrets.token_hex(8), account, login, proposal, caller)
-        if approval.by_browser:
-            check_page_can_carry(proposal)
-        admission.refuse_repeat(approval, self._others(approval))
-        admission.check_room(approval, self.pending)
+        async with self._arranged(
+            secrets.token_hex(8), account, login, proposal, caller
+        ) as approval:
+            if self._is_closing:
+                raise ApprovalFailed("cancelled", _QUITTING)
+            if approval.by_browser:
+                check_page_can_carry(approval.proposal)
+            admission.refuse_repeat(approval, self._others(approval))
+            admission.check_room(approval, self.pending)
         self.active[approval.id] = approval
         self._tasks.start(self._process(approval, form))
         self.changed.emit()
@@ -86,14 +98,13 @@ class Gate:
             await self._follower.recover()
             await self._journal.save(approval.entry)
             approval.check()
-            prepared = self._executor.prepare(approval)
             if approval.proposal.moves_money:
                 await approval.unless_halted(self._ask(approval, form))
             else:
                 approval.decide("not_needed")
             self.changed.emit()
-            await approval.unless_halted(self._recheck_and_reserve(approval))
-            await self._executor.carry_out(approval, prepared)
+            await approval.unless_halted(self._reserve(approval))
+            await self._executor.carry_out(approval)
         except StorageError as error:
             approval.fail(storage_failed(error))
         except UserError as error:
@@ -127,14 +138,17 @@ class Gate:
         approval.decide("approved")
         self._cooldown.count_approval(approval.account.name)
 
-    async def _recheck_and_reserve(self, approval: Approval) -> None:
-        """Look once more at all that the approval rested on, then count it against the day."""
-        await before_sending.check_terms(approval, self._let_through_before(approval))
-        if before_sending.relies_on_exits(approval):
-            rivals = rival_orders(approval, self._let_through_before(approval), self._journal)
-            await before_sending.check_exits(approval, rivals)
+    async def _reserve(self, approval: Approval) -> None:
+        """Count it against the day, once nothing else is changing what it changes."""
+        proposal = approval.proposal
+        if not all(action.allowed_while_paused for action in proposal.actions):
+            for other in self._others(approval):
+                # Two changes to one thing, sent together, would make something neither showed.
+                is_ahead = 0 < other.approved_sequence < approval.approved_sequence
+                if is_ahead and proposal.targets & other.proposal.targets:
+                    await other.reported.wait()
         approval.check()
-        await daily_cap.take(approval)
+        await daily_cap.reserve(approval)
 
     async def _finish(self, approval: Approval) -> None:
         entry = approval.entry
@@ -143,11 +157,14 @@ class Gate:
             if entry.decision == "declined":
                 self._cooldown.count_decline(entry.profile, entry.client)
             if approval.counted:
-                self._tasks.start(daily_cap.settle(approval))
+                self._tasks.start(daily_cap.release(approval))
+            if not self._is_closing:  # or the next run tells the person
+                self._announcer.tell_of_ending(approval.account, entry)
             with contextlib.suppress(StorageError):  # it stays in memory; the caller is still told
                 await self._journal.save(entry)
         finally:
             del self.active[approval.id]
+            approval.reported.set()
             approval.finished.set()
             self.changed.emit()
         if entry.was_sent:
@@ -157,19 +174,19 @@ class Gate:
     async def preview(
         self, account: Account, login: Login, proposal: Proposal, caller: Caller
     ) -> tuple[Approval, UserError | None]:
-        """It as a dialog would show it, and what would stop it. Nobody is asked."""
-        approval = Approval("", account, login, proposal, caller)
-        try:
-            await self._assess(approval)
-            await approval.assessment.settled.wait()
-            approval.check()
-            self._check_limits(approval)
-            if approval.by_browser:
-                check_page_can_carry(proposal)
-        except UserError as obstacle:
-            return approval, obstacle
-        finally:
-            await approval.assessment.close()
+        """The proposal as a dialog would show it, and what would stop it. Nobody is asked."""
+        async with self._arranged("", account, login, proposal, caller) as approval:
+            try:
+                await self._assess(approval)
+                await approval.assessment.settled.wait()
+                approval.check()
+                self._check_limits(approval)
+                if approval.by_browser:
+                    check_page_can_carry(approval.proposal)
+            except UserError as obstacle:
+                return approval, obstacle
+            finally:
+                await approval.assessment.close()
         return approval, None
 
     def withdraw_from(self, connection: object) -> None:
@@ -189,9 +206,27 @@ class Gate:
             approval.halt(ApprovalFailed("cancelled", _QUITTING))
         await self._tasks.finish()
 
+    @contextlib.asynccontextmanager
+    async def _arranged(
+        self, id: str, account: Account, login: Login, proposal: Proposal, caller: Caller
+    ) -> AsyncIterator[Approval]:
+        """The proposal with its stops and its order of sending. Its reading is closed on error."""
+        reader, since = reader_for(account, proposal)
+        try:
+            await read_for_arranging(proposal, reader, account.clock, since)
+            assessment = Assessment(account, arrange(proposal, reader.snapshot), reader, since)
+            yield Approval(id, account, login, assessment, caller)
+        except BaseException:
+            await reader.close()
+            raise
+
     async def _assess(self, approval: Approval) -> None:
-        ahead = [it for it in self._others(approval) if it.arrival < approval.arrival]
-        approval.assessment.start(rival_orders(approval, ahead, self._journal))
+        def unlisted(snapshot: Snapshot) -> list[PendingOrder]:
+            ahead = [it for it in self._others(approval) if it.arrival < approval.arrival]
+            sent = self._executor.sent.unlisted(approval.account, snapshot)
+            return [*still_to_send(approval, ahead), *sent]
+
+        approval.assessment.start(unlisted, functools.partial(policy_verdict, approval.account))
         await warn_of_history(approval, self._journal)
 
     async def _flush(self, approval: Approval) -> None:
@@ -202,7 +237,7 @@ class Gate:
     def _check_limits(self, approval: Approval) -> None:
         """So that nobody is asked about what would then be stopped."""
         daily_cap.check(approval, self._others(approval))
-        if not approval.assessment.exposure.only_reduces:
+        if not approval.assessment.exposure.gets_out:
             self._cooldown.check(approval.account.name)
 
     def _others(self, approval: Approval) -> list[Approval]:
@@ -212,8 +247,5 @@ class Gate:
             for other in self.active.values()
             if other is not approval
             and other.account is approval.account
-            and (other.is_pending or other.turn)
+            and (other.is_pending or other.approved_sequence)
         ]
-
-    def _let_through_before(self, approval: Approval) -> list[Approval]:
-        return [other for other in self._others(approval) if 0 < other.turn < approval.turn]

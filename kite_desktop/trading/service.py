@@ -8,6 +8,8 @@ from kite_desktop.base.clock import Clock
 from kite_desktop.base.frontend import Frontend
 from kite_desktop.trading.approval.approval import Approver
 from kite_desktop.trading.approval.cooldown import Cooldown
+from kite_desktop.trading.bare_exits import BareExits
+from kite_desktop.trading.execution.announcer import Announcer
 from kite_desktop.trading.execution.browser_handover import Handover
 from kite_desktop.trading.execution.executor import Executor
 from kite_desktop.trading.execution.follower import Follower
@@ -25,11 +27,16 @@ class Trading:
         loopback: CallbackServer,
     ) -> None:
         self.journal = Journal(folder)
-        self.follower = Follower(self.journal, frontend)
+        self._announcer = Announcer(self.journal, frontend)
+        self.follower = Follower(self.journal, self._announcer)
         self.cooldown = Cooldown(clock, frontend)
         self._handover = Handover(frontend, loopback, self.journal)
-        executor = Executor(self.journal, self.follower, self._handover)
-        self.gate = Gate(dialog, self.journal, executor, self.follower, self.cooldown)
+        executor = Executor(self.journal, self.follower, self._announcer, self._handover, frontend)
+        self.gate = Gate(
+            dialog, self.journal, executor, self.follower, self._announcer, self.cooldown
+        )
+        self._bare_exits = BareExits(self.gate, frontend)
+        executor.left_bare.connect(self._bare_exits.offer_to_reprice)
 
     def start(self) -> None:
         self.follower.start()
@@ -37,9 +44,12 @@ class Trading:
     def watch(self, account: Account) -> None:
         account.changed.connect(self.gate.halt_if_invalid)
         account.session.changed.connect(lambda: self.follower.follow(account))
+        self.follower.follow(account)
 
     async def close(self) -> None:
         await self.gate.close()
+        await self._bare_exits.close()
         await self._handover.close()
         await self.follower.close()
+        await self._announcer.close()
         await self.journal.close()

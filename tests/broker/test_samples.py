@@ -9,14 +9,14 @@ import pytest
 from kite_desktop.base.clock import IST, Clock
 from kite_desktop.broker.candles import fetch_candles
 from kite_desktop.broker.dispatch import Dispatch
-from kite_desktop.broker.models.alert import Alert
-from kite_desktop.broker.models.gtt import Gtt
-from kite_desktop.broker.models.order import Order
+from kite_desktop.broker.models.alert import StoredAlert
+from kite_desktop.broker.models.gtt import StoredGtt
+from kite_desktop.broker.models.order_status import OrderStatus
 from kite_desktop.broker.quotes import Detail, Quotes
 from kite_desktop.broker.rate_limiter import Turn
 from kite_desktop.broker.timestamps import parse_timestamp
 from kite_desktop.broker.writes import Write
-from kite_desktop.trading.execution.receipts import receipt_for
+from kite_desktop.trading.proposals.registry import ACTIONS
 
 READS = {
     "alerts_get": lambda kite: kite.alerts(),
@@ -60,7 +60,9 @@ def serve(zerodha_data, wire):
 
 async def write(kite, operation):
     attempt = SimpleNamespace(operation=operation, write=Write("DELETE", "/x", (("uuid", "a"),)))
-    return receipt_for(attempt, await Dispatch(kite, attempt.write).send_once(Turn(Clock())))
+    return ACTIONS[operation].receipt(
+        attempt, await Dispatch(kite, attempt.write).send_once(Turn(Clock()))
+    )
 
 
 async def test_reads_come_through_unchanged(kite, serve):
@@ -83,18 +85,18 @@ async def test_candles_get_their_column_names(kite, serve, name):
 
 def test_orders_gtts_and_alerts_are_understood(serve):
     for row in serve("orders") + serve("order_info"):
-        order = Order.from_row(row)
+        order = OrderStatus.parse(row).order
         assert (order.tradingsymbol, order.quantity) == (row["tradingsymbol"], row["quantity"])
         assert parse_timestamp(row["order_timestamp"]).tzinfo == IST
 
     for row in [*serve("gtt_get_orders"), serve("gtt_get_order")]:
-        triggers = [float(leg.trigger) for leg in Gtt.from_row(row).legs]
+        triggers = [float(leg.trigger) for leg in StoredGtt.parse(row).gtt.legs]
         assert triggers == pytest.approx(row["condition"]["trigger_values"])
 
     singles = ("alerts_get_one", "alerts_create", "alerts_create_ato", "alerts_modify")
     for row in [*serve("alerts_get"), *map(serve, singles)]:
-        alert = Alert.from_row(row)
-        assert (alert["name"], alert.places_orders) == (row["name"], row["type"] == "ato")
+        alert = StoredAlert.parse(row).alert
+        assert (alert.name, alert.places_orders) == (row["name"], row["type"] == "ato")
         assert len(alert.orders) == len(row.get("basket", {}).get("items", []))
 
 

@@ -60,10 +60,7 @@ def allowed_by(tool, arguments, shown):
         case "orders", "place":
             return [_placing(given, *tags)]
         case "orders", "basket":
-            numbers = map(int, re.findall(r"^Leg (\d+)", shown, re.MULTILINE))
-            return [
-                _placing(given["legs"][n - 1], tag) for n, tag in zip(numbers, tags, strict=True)
-            ]
+            return [_placing(leg, _tag_beside(leg, shown)) for leg in given["legs"]]
         case "orders", "modify":
             terms = given | {"variety": "regular", "order_type": "LIMIT"}
             return [Request.of("PUT", f"/orders/regular/{given['order_id']}", terms)]
@@ -103,6 +100,13 @@ def exposure(kite):
     symbol, held = POSITION
     sold = sum(row["quantity"] for row in orders if row["transaction_type"] == "SELL")
     return bought + max(sold - held, 0) * PRICES[symbol]
+
+
+def _tag_beside(leg, shown):
+    """The legs of these baskets are each on another share."""
+    lines = (line for line in shown.splitlines() if leg["tradingsymbol"] in line)
+    (tag,) = (tag for line in lines for tag in re.findall(r"[Tt]ag:? (\w+)", line))
+    return tag
 
 
 def _placing(order, tag):

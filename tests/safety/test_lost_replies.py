@@ -63,7 +63,7 @@ async def test_no_order_is_repeated_lost_or_wrongly_called_failed(rig, figures, 
         await rig.restart()
         await client.reconnected()
         await rig.core.trading.follower.recover()
-        await rig.core.trading.follower.look(rig.account)
+        await rig.core.trading.follower.refresh(rig.account)
 
         # No two orders have the same quantity, which names them apart from any tag or id.
         sent = Counter(int(write.fields["quantity"]) for write in rig.wire.writes)

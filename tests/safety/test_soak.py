@@ -80,7 +80,11 @@ async def come_and_go(tray, figures):
 async def asked(client, serial):
     """A call whose form is open. No two are the same, which would need the dialog."""
     tool, arguments = place(None, 1)
-    call = client.call(tool, **arguments | {"tag": f"soak{serial}"})
+    call = client.call(
+        tool,
+        **arguments
+        | {"price": round(1300 + serial % 1000 / 10, 2), "quantity": 1 + serial // 1000},
+    )
     await eventually(lambda: call.form or call.reply.done())
     assert call.form, call.reply.result().text
     return call

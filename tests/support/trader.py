@@ -164,3 +164,18 @@ class Trader:
     async def in_time(self, condition):
         """`eventually`, with the clock running fast."""
         return await eventually(lambda: condition() or self.clock.advance(0.25))
+
+    async def notice(self, title):
+        """The body of the one notification with that title, once it has come."""
+        notices = self.person.notices
+        (body,) = await eventually(lambda: [it.body for it in notices if it.title == title])
+        return body
+
+    def active_gtts(self):
+        """The quantity of each."""
+        gtts = [gtt for gtt in self.kite.gtts() if gtt["status"] == "active"]
+        return [gtt["orders"][0]["quantity"] for gtt in gtts]
+
+    def live_orders(self):
+        ended = ("COMPLETE", "CANCELLED", "REJECTED")
+        return [row for row in self.rig.orders() if not row["status"].startswith(ended)]

@@ -14,16 +14,20 @@ from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.models.alert import as_insertion, item_fields
 from kite_desktop.broker.models.gtt import Gtt, GttLeg
 from kite_desktop.broker.models.order import Order
-from kite_desktop.broker.writes import Write
+from kite_desktop.broker.models.order_status import OrderStatus
+from kite_desktop.broker.models.position import Position
+from kite_desktop.broker.models.row import Listing
+from kite_desktop.broker.writes import Write, as_fields
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.catalog.lookup import InstrumentLookup
-from kite_desktop.portfolio.exits import Book
+from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.proposals.orders.modify import ModifyOrder
-from kite_desktop.trading.proposals.orders.place import OrderRequest, normalise_order
+from kite_desktop.trading.proposals.orders.place import PlaceOrder
+from kite_desktop.trading.proposals.orders.requests import OrderRequest, normalise_order
+from kite_desktop.trading.proposals.proposal import Proposal, Step
 from kite_desktop.trading.proposals.validation import Validator
 from kite_desktop.trading.review.review import Line
-from kite_desktop.trading.risk.exposure import measure_exposure
-from kite_desktop.trading.risk.inputs import RiskInputs
+from kite_desktop.trading.risk.effect import effect_of
 
 LOT, TICK = 65, Decimal("0.05")
 CALL = Instrument(
@@ -54,6 +58,14 @@ def position(symbol, quantity):
     return {"exchange": "NFO", "tradingsymbol": symbol, "product": "NRML", "quantity": quantity}
 
 
+def holding(*positions):
+    return Snapshot(LISTINGS, Listing(), Listing.of(Position, positions))
+
+
+def placing(*order):
+    return Step(PlaceOrder(as_fields(**terms(*order)), CALL))
+
+
 @given(lots | st.integers(1, 2000), prices | st.decimals("0.01", "9999", places=2))
 def test_an_order_is_sent_exactly_as_given_or_is_refused(quantity, price):
     try:
@@ -70,44 +82,52 @@ def test_two_orders_are_the_same_only_if_all_but_their_generated_tags_are(a, b, 
     one, again, other = normalised(a, b), normalised(a, b), normalised(c, d)
 
     assert one.order.tag != again.order.tag
-    assert one.fingerprint == again.fingerprint
-    assert (one.fingerprint == other.fingerprint) == ((a, b) == (c, d))
+    assert Proposal.of(one).identity == Proposal.of(again).identity
+    assert (Proposal.of(one).identity == Proposal.of(other).identity) == ((a, b) == (c, d))
 
 
 @given(st.integers(-50, 50), st.lists(st.tuples(sides, st.integers(1, 30))))
 def test_exits_never_add_up_to_more_than_the_position(held, wishes):
-    book, left = Book([position("NIFTYCE", held)], [], LISTINGS), held
+    snapshot, left = holding(position("NIFTYCE", held)), held
+    ledger = snapshot.ledger.copy()
     for side, quantity in wishes:
-        if book.is_pure_exit(order := Order.from_row(terms(quantity, 1, side))):
-            book.promise(order)
+        (effect,) = effect_of(placing(quantity, 1, side), ledger, snapshot).orders
+        if effect.gets_out and not effect.is_protection:
+            ledger.add([effect.pending])
+            order = effect.order
             assert 0 <= (left + order.signed_quantity) / left < 1
             left += order.signed_quantity
 
 
 @given(lots, lots, lots)
 def test_selling_a_hedge_is_an_exit_only_while_the_rest_still_covers_the_short(short, long, sold):
-    book = Book([position("NIFTYFARCE", -short), position("NIFTYCE", long)], [], LISTINGS)
+    snapshot = holding(position("NIFTYFARCE", -short), position("NIFTYCE", long))
 
-    assert book.is_pure_exit(Order.from_row(terms(sold, 1, "SELL"))) == (long - sold >= short)
+    effect = effect_of(placing(sold, 1, "SELL"), snapshot.ledger, snapshot)
+
+    assert effect.gets_out == (long - sold >= short)
 
 
 @given(st.lists(st.tuples(lots, prices), min_size=2, max_size=6))
 def test_no_run_of_modifications_counts_for_less_than_placing_the_last(steps):
-    def added(proposal, quantity, price):
-        facts = RiskInputs(LISTINGS, order_margins=[{"total": float(quantity * price)}])
-        return measure_exposure(proposal, facts).added_exposure
+    def added(action, quantity, price):
+        snapshot = holding()
+        return effect_of(Step(action), snapshot.ledger, snapshot, [quantity * price]).added_value
 
     counted = added(normalised(*steps[0]), *steps[0])
     for before, (quantity, price) in pairwise(steps):
-        change = (("quantity", str(quantity)), ("price", str(price)))
-        counted += added(ModifyOrder(terms(*before), CALL, change, ()), quantity, price)
+        change = as_fields(quantity=quantity, order_type="LIMIT", price=price)
+        resting = OrderStatus.parse(terms(*before) | {"order_id": "1", "status": "OPEN"})
+        counted += added(ModifyOrder(resting, CALL, change), quantity, price)
 
     assert counted >= steps[-1][0] * steps[-1][1]
 
 
 @given(st.lists(st.tuples(prices, lots, prices), min_size=1, max_size=2), sides, prices)
 def test_a_gtt_reads_back_from_its_request_as_itself(legs, side, last_price):
-    legs = tuple(GttLeg(at, Order.from_row(terms(size, price, side))) for at, size, price in legs)
+    legs = tuple(
+        GttLeg(at, Order.from_fields(terms(size, price, side))) for at, size, price in legs
+    )
     gtt = Gtt("single" if len(legs) == 1 else "two-leg", legs, last_price)
 
     assert Gtt.from_write(Write("POST", "/gtt/triggers", gtt.fields)) == gtt

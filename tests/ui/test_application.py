@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QApplication
 from kite_desktop import app
 from kite_desktop.ui.shell import Shell
 
-async def greet_then_log_out(*arguments, greet=Shell.greet):
+async def greet_then_log_out(*arguments, greet=Shell.show_on_launch):
     await greet(*arguments)
     QTimer.singleShot(0, QApplication.quit)
 
-Shell.greet = greet_then_log_out
+Shell.show_on_launch = greet_then_log_out
 sys.exit(app.main())
 """
 

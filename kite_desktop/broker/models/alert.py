@@ -81,6 +81,14 @@ class Operand(NamedTuple):
         measure = "price" if self.attribute == LAST_PRICE else self.attribute
         return f"the {measure} of {self.exchange}:{self.tradingsymbol}"
 
+    @property
+    def instrument_id(self) -> str:
+        """As a quote is asked for. Alerts put every index on an exchange of their own."""
+        is_bse_index = self.tradingsymbol.startswith(("SENSEX", "BANKEX", "BSE", "SNSX"))
+        index_exchange = "BSE" if is_bse_index else "NSE"
+        exchange = index_exchange if self.exchange == "INDICES" else self.exchange
+        return f"{exchange}:{self.tradingsymbol}"
+
     def as_fields(self, side: str) -> Fields:
         return tuple((f"{side}_{name}", value) for name, value in self._asdict().items())
 

@@ -1,7 +1,7 @@
 """A GTT: orders that Kite places when the price reaches their triggers."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Annotated, Self
@@ -41,6 +41,20 @@ class Gtt:
     @property
     def is_trailing(self) -> bool:
         return self.type.startswith("trailing")
+
+    @property
+    def can_be_rewritten(self) -> bool:
+        """Whether `fields` says all that there is to it. Kite replaces a modified GTT whole."""
+        kinds = {(it.transaction_type, it.product, it.order_type) for it in self.orders}
+        is_plain = self.type in ("single", "two-leg") and self.orders[0].order_type == "LIMIT"
+        return is_plain and len(kinds) == 1
+
+    def for_at_most(self, quantity: int) -> Self:
+        legs = tuple(
+            replace(leg, order=replace(leg.order, quantity=min(leg.order.quantity, quantity)))
+            for leg in self.legs
+        )
+        return replace(self, legs=legs)
 
     @property
     def fields(self) -> Fields:

@@ -3,14 +3,13 @@
 import re
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Self
 
 from kite_desktop.broker.models.row import as_price
 from kite_desktop.broker.writes import Fields
 
-ENDED = frozenset({"COMPLETE", "CANCELLED", "REJECTED"})  # any other status is live
 CASH_EXCHANGES = frozenset({"NSE", "BSE"})
 DELIVERY_PRODUCTS = ("CNC", "MTF")
 LIMIT_TYPES = frozenset({"LIMIT", "SL"})
@@ -32,8 +31,9 @@ class Order:
     tag: str | None = None
 
     @classmethod
-    def from_row(cls, row: Mapping[str, Any]) -> Self:
-        """From one of Kite's rows, or from a write's fields."""
+    def from_fields(cls, fields: Fields | Mapping[str, Any]) -> Self:
+        """From a write of our own. Kite's rows are parsed by `OrderStatus`."""
+        row = dict(fields)
         return cls(
             exchange=row["exchange"],
             tradingsymbol=row["tradingsymbol"],
@@ -46,17 +46,6 @@ class Order:
             trigger_price=as_price(row.get("trigger_price")),
             tag=row.get("tag"),
         )
-
-    @classmethod
-    def from_fields(cls, fields: Fields) -> Self:
-        return cls.from_row(dict(fields))
-
-    @classmethod
-    def unfilled(cls, row: Mapping[str, Any]) -> Self:
-        """The part of an order book row that can still trade."""
-        order = cls.from_row(row)
-        left = order.quantity - (row.get("filled_quantity") or 0)
-        return replace(order, quantity=left + in_later_legs(row))
 
     @property
     def instrument_id(self) -> str:
@@ -79,34 +68,14 @@ class Order:
         return self.product in DELIVERY_PRODUCTS
 
     @property
+    def buys_for_delivery(self) -> bool:
+        """Such an order can close nothing and uncover nothing, whatever is held."""
+        return self.is_buy and self.is_delivery
+
+    @property
     def opens_cover(self) -> bool:
         """A cover order's first leg, whose stop would undo any exit that it made."""
         return self.variety == "co" and self.order_type not in STOP_TYPES
-
-
-def in_later_legs(row: Mapping[str, Any]) -> int:
-    """An iceberg's row shows only its current leg. This much is still to come."""
-    meta = row.get("meta") if row.get("variety") == "iceberg" else None  # others' can be text
-    return int(((meta or {}).get("iceberg") or {}).get("remaining_quantity") or 0)
-
-
-def tags_of(row: Mapping[str, Any]) -> list[str]:
-    return [tag for tag in (row.get("tag"), *(row.get("tags") or ())) if tag]
-
-
-def take_match(orders: list[Order], like: Order) -> Order | None:
-    """Remove and return the first with the same instrument, side and product."""
-
-    def kind(order: Order) -> tuple[str, str, str]:
-        return order.instrument_id, order.transaction_type, order.product
-
-    if match := next((order for order in orders if kind(order) == kind(like)), None):
-        orders.remove(match)
-    return match
-
-
-def instrument_id(row: Mapping[str, Any]) -> str:
-    return f"{row['exchange']}:{row['tradingsymbol']}"
 
 
 def new_tag() -> str:

@@ -48,7 +48,7 @@ def phase_of(status: str) -> Phase:
 
 class OrderStatus(InstrumentRow):
     order_id: str
-    status: str
+    status: str = ""
     transaction_type: str
     quantity: int
     product: str

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from decimal import Decimal
 
 from pydantic import AliasPath, Field
 
@@ -23,6 +24,19 @@ class Quote(KiteRow):
     volume: int | None = None
     last_trade_time: Timestamp = None
     timestamp: Timestamp = None
+
+    def attribute(self, name: str) -> Decimal | None:
+        """By the name that an alert uses. None for those that can't be told from a quote."""
+        last, close = self.last_price, self.previous_close
+        return {
+            "OpenPrice": self.open,
+            "HighPrice": self.high,
+            "LowPrice": self.low,
+            "ClosePrice": close,
+            "AverageTradePrice": self.average_price,
+            "DayChange": last - close if last and close else None,
+            "DayChangePercent": 100 * (last / close - 1) if last and close else None,
+        }.get(name)
 
     @property
     def last_traded(self) -> datetime | None:

@@ -102,6 +102,11 @@ class Listing(Generic[R]):
     def is_complete(self) -> bool:
         return not (self.is_null or self.unreadable)
 
+    def proves_absent(self, key: str, value: object) -> bool:
+        """For a row that is not in `rows`: whether none of the unreadable ones could be it."""
+        found = [row.get(key) for row in self.unreadable]
+        return not self.is_null and None not in found and str(value) not in map(str, found)
+
     def may_hide(self, symbol_prefix: str) -> bool:
         """Whether a row about such an instrument could be missing from `rows`."""
         symbols = [symbol_of(row) for row in self.unreadable]

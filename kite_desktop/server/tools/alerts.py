@@ -18,7 +18,7 @@ from kite_desktop.trading.proposals.alerts.requests import (
     propose_alert_change,
     propose_alert_deletion,
 )
-from kite_desktop.trading.proposals.base import Proposal
+from kite_desktop.trading.proposals.proposal import Proposal
 
 _MOST_HISTORIES = 100  # each is a request of its own
 

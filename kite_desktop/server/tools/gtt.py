@@ -5,7 +5,6 @@ from typing import Any
 from kite_desktop.server.call import Call
 from kite_desktop.server.paging import PagedRows
 from kite_desktop.server.tool import Tool
-from kite_desktop.trading.proposals.base import Proposal
 from kite_desktop.trading.proposals.gtts.requests import (
     DeleteGttRequest,
     ModifyGttRequest,
@@ -14,6 +13,7 @@ from kite_desktop.trading.proposals.gtts.requests import (
     propose_gtt_change,
     propose_gtt_deletion,
 )
+from kite_desktop.trading.proposals.proposal import Proposal
 
 tool = Tool(
     "gtt",

@@ -8,15 +8,15 @@ from kite_desktop.server import approvals
 from kite_desktop.server.call import Call
 from kite_desktop.server.paging import PagedRows
 from kite_desktop.server.tool import Tool
-from kite_desktop.trading.proposals.base import Proposal
 from kite_desktop.trading.proposals.basket import BasketRequest, propose_basket
-from kite_desktop.trading.proposals.orders.modify import (
+from kite_desktop.trading.proposals.orders.amendments import (
     CancelRequest,
     ModifyRequest,
     propose_cancellation,
     propose_modification,
 )
-from kite_desktop.trading.proposals.orders.place import OrderRequest, propose_order
+from kite_desktop.trading.proposals.orders.requests import PlaceRequest, propose_order
+from kite_desktop.trading.proposals.proposal import Proposal
 
 tool = Tool(
     "orders",
@@ -59,7 +59,7 @@ async def all_trades(call: Call, arguments: PagedRows) -> dict[str, Any]:
 
 
 @tool.mode("place")
-async def place(call: Call, arguments: OrderRequest) -> Proposal:
+async def place(call: Call, arguments: PlaceRequest) -> Proposal:
     """Propose an order."""
     return await propose_order(call.account, arguments)
 
@@ -83,7 +83,7 @@ async def approval_status(call: Call, arguments: OneApproval) -> dict[str, Any]:
 
 
 @tool.mode("preview")
-async def preview(call: Call, arguments: OrderRequest | BasketRequest) -> dict[str, Any]:
+async def preview(call: Call, arguments: PlaceRequest | BasketRequest) -> dict[str, Any]:
     """Value, margin, charges, payoff and warnings for an order or `legs`. Sends nothing."""
     account = call.account
     proposal = await (

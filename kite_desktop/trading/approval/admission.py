@@ -6,12 +6,16 @@ from kite_desktop.trading.errors import ApprovalFailed
 
 MOST_PENDING_FOR_A_PROFILE = 8
 MOST_PENDING = 1024
+ROOM_FOR_GETTING_OUT = (
+    32  # beyond both, so that a full queue never blocks a cancellation or an exit
+)
 
 
 def refuse_repeat(approval: Approval, others: list[Approval]) -> None:
     """A repeat replaces an unanswered form, though, since a client may have lost that."""
+    identity = approval.proposal.identity
     for other in others:
-        if other.proposal.fingerprint != approval.proposal.fingerprint:
+        if other.proposal.identity != identity:
             continue
         if other.is_pending and other.entry.decided_in == "client":
             other.withdraw("The same request was made again.")
@@ -25,5 +29,6 @@ def check_room(approval: Approval, pending: list[Approval]) -> None:
         return  # nobody will be asked
     waiting = [other for other in pending if other.proposal.moves_money]
     own = sum(other.account is approval.account for other in waiting)
-    if own >= MOST_PENDING_FOR_A_PROFILE or len(waiting) >= MOST_PENDING:
+    spare = ROOM_FOR_GETTING_OUT if approval.assessment.shown.gets_out else 0
+    if own >= MOST_PENDING_FOR_A_PROFILE + spare or len(waiting) >= MOST_PENDING + spare:
         raise ApprovalFailed("busy", "Too many approvals are waiting.", advice.ANSWER_FIRST)

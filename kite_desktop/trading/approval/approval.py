@@ -12,20 +12,25 @@ from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.credentials import Login
 from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.base.signals import Signal
+from kite_desktop.broker.market_hours import hours_note
+from kite_desktop.finance.rupees import grouped
+from kite_desktop.trading.approval.confirmation import ROUNDED_VALUE, what_to_type
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.journal.entry import DECISION_BY_CODE, Attempt, Entry
 from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.journal.store import Journal
-from kite_desktop.trading.proposals.base import Proposal
-from kite_desktop.trading.review.review import Review
+from kite_desktop.trading.presenting.review import review_of
+from kite_desktop.trading.review.review import Line, Review
 from kite_desktop.trading.risk import limits
 from kite_desktop.trading.risk.assessment import Assessment
+from kite_desktop.trading.risk.exposure import Exposure
 
 T = TypeVar("T")
 
 DEADLINE = 120
 _LONGEST_HEARTBEAT = timedelta(seconds=15)
 _BY_BROWSER = "You have no static IP, so approving opens Kite's own page, where you finish this."
+_NO_PROTECTION = "Kite's page may not apply market protection."
 _MAY_BECOME = {"sending": ("unsent",), "handed_over": ("unsent", "refused")}
 
 _numbers = itertools.count(1)
@@ -35,7 +40,7 @@ _numbers = itertools.count(1)
 class Caller:
     name: str
     connection: Hashable
-    is_self_reported: bool = True  # False only for the app's own menus
+    is_self_reported: bool = True  # False only for the app's own menus and buttons
 
 
 @dataclass(frozen=True)
@@ -53,26 +58,30 @@ class Approver(Protocol):
 
 class Approval:
     def __init__(
-        self, id: str, account: Account, login: Login, proposal: Proposal, caller: Caller
+        self, id: str, account: Account, login: Login, assessment: Assessment, caller: Caller
     ) -> None:
         self.id = id
         self.account = account
         self.login = login
-        self.proposal = proposal
+        self.assessment = assessment
+        self.proposal = proposal = assessment.proposal
         self.caller = caller
-        self.assessment = Assessment(account, proposal)
-        self.by_browser = not account.route.static_ip and all(
-            action.operation.endswith("_order") for action in proposal.actions
+        self.by_browser = not account.route.static_ip and any(
+            action.kite_page for action in proposal.actions
         )
-        self.cautions: list[str] = [_BY_BROWSER] if self.by_browser else []
+        self.cautions = [*self._browser_cautions(), *self._notes_on_hours()]
         self.is_repeat = False
         self.approver: Approver | None = None
         self.arrival = next(_numbers)
-        self.turn = 0  # its place among all that were let through; 0 until it is
-        self.counted = Decimal(0)  # against the daily cap
-        self.changed: Signal[[]] = self.assessment.changed
+        self.approved_sequence = 0  # its place among all that were let through; 0 until it is
+        self.was_typed = False
+        self.counted: dict[int, Decimal] = {}  # against the daily cap, by step
+        self.changed: Signal[[]] = assessment.changed
+        self.reported = asyncio.Event()  # it has finished, or is standing by
         self.finished = asyncio.Event()
 
+        self._to_type: tuple[str, int] | None = None
+        self._reviewed: tuple[Exposure, bool, Review] | None = None
         self._clock = account.clock
         now = self._heartbeat = self._clock.now()
         self.expires_at = now + timedelta(seconds=DEADLINE)
@@ -87,29 +96,54 @@ class Approval:
             created_at=now,
             shown=self.review(),
             attempts=[
-                Attempt(operation=it.operation, headline=it.review().headline, write=it.write)
-                for it in proposal.actions
+                Attempt(
+                    operation=step.action.operation,
+                    headline=step.action.review().headline,
+                    write=step.action.write,
+                    leg=step.leg,
+                    slots=step.action.slots,
+                )
+                for step in proposal.steps
             ],
-            is_basket=proposal.actions != (proposal,),
+            shape=proposal.shape,
+            left_out=proposal.left_out,
         )
 
     def review(self) -> Review:
-        """What to show now. Only its context and warnings change, and `changed` says when."""
-        review = self.assessment.review()
-        return replace(review, warnings=(*self.cautions, *review.warnings))
+        """What to show now. `changed` says when to ask again."""
+        exposure, is_settled = self.assessment.exposure, self.assessment.is_settled
+        known = self._reviewed
+        if not (known and known[0] is exposure and known[1] == is_settled):
+            review = review_of(self.proposal, exposure, is_settled=is_settled)
+            known = self._reviewed = exposure, is_settled, review
+        review, wanted = known[2], self.must_type if is_settled else None
+        typed = (
+            [Line("Rounded value", f"₹{grouped(wanted[1])}")]
+            if wanted and wanted[0] == ROUNDED_VALUE
+            else []
+        )
+        news = [f"Changed: {self.assessment.news}"] if self.assessment.news else []
+        return replace(
+            review,
+            context=(*review.context, *typed),
+            warnings=(*news, *self.cautions, *review.warnings),
+        )
 
     @property
     def must_type(self) -> tuple[str, int] | None:
-        """What the person has to type, by name and value. Final once the assessment is settled."""
-        policy, exposure = self.account.policy_store.policy, self.assessment.exposure
-        if not self.proposal.orders:
-            return None
-        is_needed = self.is_repeat or limits.needs_typing(policy, self.proposal, exposure)
-        return self.proposal.confirmation if is_needed else None
+        """What the person has to type, by name and value. Once shown, it stays."""
+        policy, shown = self.account.policy_store.policy, self.assessment.shown
+        is_large = limits.needs_typing(policy, limits.value_to_confirm(shown))
+        if self._to_type or not (shown.orders and (self.is_repeat or is_large)):
+            return self._to_type
+        wanted = what_to_type(self.proposal, shown)
+        if self.assessment.is_settled:
+            self._to_type = wanted
+        return wanted
 
     def is_confirmed_by(self, typed: str | None) -> bool:
         wanted = self.must_type
-        return not wanted or (typed or "").replace(",", "").strip() == str(wanted[1])
+        return not wanted or (typed or "").replace(",", "").strip(" ₹") == str(wanted[1])
 
     @property
     def is_pending(self) -> bool:
@@ -123,9 +157,12 @@ class Approval:
 
     def decide(self, decision: Literal["approved", "not_needed"]) -> None:
         self.check()
-        self.entry.shown = self.review()
+        self.assessment.freeze()
+        self.entry.shown, self.was_typed = self.review(), self.must_type is not None
         self.entry.decision, self.entry.decided_at = decision, self._clock.now()
-        self.turn, self._heartbeat = next(_numbers), self._clock.now()
+        self.approved_sequence, self._heartbeat = next(_numbers), self._clock.now()
+        for attempt, step in zip(self.entry.attempts, self.assessment.shown.steps, strict=True):
+            attempt.write, attempt.headline = step.action.write, step.action.review().headline
 
     def fail(self, error: UserError) -> None:
         """Record why nothing was sent."""
@@ -169,11 +206,15 @@ class Approval:
         try:
             if self.account.session.login is not self.login:
                 raise ApprovalFailed("cancelled", "The Kite login ended.")
-            limits.check_open_for_trading(self.account.policy_store.policy, self.proposal)
+            limits.check_open_for_trading(
+                self.account.policy_store.policy,
+                self.assessment.shown,
+                is_persons_own=not self.caller.is_self_reported,
+            )
             if self.entry.decision == "pending":
                 if self.seconds_left <= 0:
                     raise ApprovalFailed("timeout", "Nobody approved it within two minutes.")
-            elif silence > _LONGEST_HEARTBEAT:
+            elif silence > _LONGEST_HEARTBEAT and not self.entry.is_standing_by:
                 raise ApprovalFailed("timeout", "The computer slept, or its clock was changed.")
         except ApprovalFailed as error:
             self.halt(error)
@@ -210,3 +251,16 @@ class Approval:
             raise
         finally:
             self._waits.discard(wait)
+
+    def _browser_cautions(self) -> list[str]:
+        if not self.by_browser:
+            return []
+        is_market = any(it.write.get("market_protection") for it in self.proposal.actions)
+        return [f"{_BY_BROWSER} {_NO_PROTECTION}" if is_market else _BY_BROWSER]
+
+    def _notes_on_hours(self) -> list[str]:
+        """The practice account trades at all hours."""
+        adds = (each for action in self.proposal.actions for each in action.adds)
+        now = self.account.clock.now()
+        notes = (hours_note(each.order, now) for each in adds if each.source.kind == "order")
+        return [] if self.account.is_practice else list(dict.fromkeys(filter(None, notes)))

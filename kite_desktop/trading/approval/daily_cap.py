@@ -16,21 +16,17 @@ def check(approval: Approval, others: list[Approval]) -> None:
     """Raise ApprovalFailed unless it fits beside those `others` that were put to a person."""
     policy_store = approval.account.policy_store
     waiting = [it.assessment.exposure for it in others if it.approver and not it.counted]
-    reserved = sum(filter(None, (each.added_exposure for each in waiting)), Decimal(0))
-    limits.check_caps(
-        policy_store.policy, approval.assessment.exposure, policy_store.used_today, reserved
-    )
+    reserved = sum(filter(None, (each.added_value for each in waiting)), Decimal(0))
+    exposure = approval.assessment.exposure
+    limits.check_caps(policy_store.policy, exposure, policy_store.used_today, reserved)
 
 
-async def take(approval: Approval) -> None:
+async def reserve(approval: Approval) -> None:
     # No await from the check to the count, so two approvals can't both take the last rupee.
     check(approval, others=[])
-    if not (amount := approval.assessment.exposure.added_exposure):
-        return
-    policy_store = approval.account.policy_store
-    policy_store.use(amount)
-    approval.counted = amount
-    if policy_store.policy.max_daily_value is not None:
+    for position, effect in enumerate(approval.assessment.shown.effects):
+        count(approval, position, effect.added_value)
+    if approval.counted and approval.account.policy_store.policy.max_daily_value is not None:
         try:
             await _store(approval.account)
         except KeyringUnavailable as error:
@@ -38,9 +34,18 @@ async def take(approval: Approval) -> None:
             raise ApprovalFailed("storage_failed", reason) from None
 
 
-async def settle(approval: Approval) -> None:
-    if all(attempt.state in ("unsent", "refused") for attempt in approval.entry.attempts):
-        approval.account.policy_store.use(-approval.counted)
+def count(approval: Approval, position: int, amount: Decimal | None) -> None:
+    if amount:
+        approval.account.policy_store.use(amount)
+        approval.counted[position] = approval.counted.get(position, 0) + amount
+
+
+async def release(approval: Approval) -> None:
+    """Give back what was counted for each step that put nothing on the market."""
+    for position, amount in approval.counted.items():
+        attempt = approval.entry.attempts[position]
+        if attempt.status in ("unsent", "refused", "rejected") and not attempt.filled_quantity:
+            approval.account.policy_store.use(-amount)
     with contextlib.suppress(KeyringUnavailable):
         await _store(approval.account)
 

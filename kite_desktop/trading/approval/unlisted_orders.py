@@ -1,57 +1,106 @@
-"""Our own orders that may yet fill although Kite doesn't list them, so that exits can't add up."""
+"""Our own orders that may yet fill although a snapshot doesn't show them.
 
-from collections.abc import Iterator
-from dataclasses import replace
+Counting them keeps two exits from adding up to a new position.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import date
 
-from kite_desktop.broker.models.order import Order, is_our_tag, take_match
+from kite_desktop.accounts.account import Account
+from kite_desktop.broker.models.order import Order, is_our_tag
+from kite_desktop.portfolio.pending import PendingOrder, Source, as_order, most_that_can_fill
+from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.approval.approval import Approval
 from kite_desktop.trading.journal.entry import Attempt
 from kite_desktop.trading.journal.store import Journal
-from kite_desktop.trading.proposals.base import Proposal
+from kite_desktop.trading.proposals.action import Action
+from kite_desktop.trading.proposals.orders.place import PlaceOrder
+
+_LISTED_WITHIN = 60.0  # seconds after Kite's answer
 
 
-def rival_orders(approval: Approval, ahead: list[Approval], journal: Journal) -> list[Order]:
-    proposal, today = approval.proposal, approval.account.clock.today()
-    proposed = [
-        order
-        for other in ahead
-        # A stop that waits on a trigger never stands in the way of exiting now.
-        if proposal.waits_on_trigger or not other.proposal.waits_on_trigger
-        if not proposal.targets & other.proposal.targets
-        for order in _additions(other.proposal)
-    ]
-    counted = {other.id for other in ahead}
-    sent = [
-        Order.from_row(dict(attempt.write.fields))
-        for entry in journal.open_entries.values()
-        if entry.profile == approval.entry.profile and entry.id not in counted
-        for attempt in entry.attempts
-        if attempt.operation == "place_order" and _may_be_unlisted(attempt, today)
-    ]
-    return proposed + sent
+@dataclass(eq=False)
+class SentWrite:
+    account: Account
+    action: Action
+    attempt: Attempt
+    answered_at: float = math.inf  # on the monotonic clock
 
 
-def _additions(proposal: Proposal) -> Iterator[Order]:
-    """What it would add to the orders that Kite has."""
-    orders, replaced = list(proposal.orders), list(proposal.replaces)
-    if proposal.only_one_fires:
-        orders, replaced = _largest(orders), _largest(replaced)
-    for order in orders:
-        if not (old := take_match(replaced, order)):
-            yield order
-        elif order.quantity > old.quantity:
-            yield replace(order, quantity=order.quantity - old.quantity, tag=None)
+class SentWrites:
+    """The writes of the last minute, and older orders whose outcome is still unknown."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._recent: list[SentWrite] = []
+
+    def add(self, account: Account, action: Action, attempt: Attempt) -> SentWrite:
+        self._recent.append(sent := SentWrite(account, action, attempt))
+        return sent
+
+    def unlisted(self, account: Account, snapshot: Snapshot) -> Iterator[PendingOrder]:
+        oldest = account.clock.monotonic() - _LISTED_WITHIN
+        self._recent = [it for it in self._recent if it.answered_at > oldest]
+        recent = [it for it in self._recent if it.account is account]
+        for sent in recent:
+            if sent.attempt.state not in ("unsent", "refused") and not _is_shown(sent, snapshot):
+                yield from _additions(sent.action, _created(sent) or str(id(sent)))
+        counted = {id(sent.attempt) for sent in recent}
+        for entry in self._journal.unsettled(account.name):
+            for attempt in entry.attempts:
+                is_lost = id(attempt) not in counted and _may_be_live(
+                    attempt, snapshot.lookup.today
+                )
+                if is_lost and not _has_our_tag(attempt, snapshot):
+                    yield as_order(Order.from_fields(attempt.write.fields), str(id(attempt)))
 
 
-def _largest(orders: list[Order]) -> list[Order]:
-    return sorted(orders, key=lambda order: order.quantity)[-1:]
+def still_to_send(approval: Approval, ahead: Iterable[Approval]) -> Iterator[PendingOrder]:
+    """What the approvals ahead of it have yet to send, but for stops that wait on a fill."""
+    for other in ahead:
+        for step, attempt in zip(other.proposal.steps, other.entry.attempts, strict=True):
+            is_replaced = step.action.targets & approval.proposal.targets
+            if attempt.is_waiting and not (step.follows or is_replaced):
+                yield from _additions(step.action, str(id(attempt)))
 
 
-def _may_be_unlisted(attempt: Attempt, today: date) -> bool:
-    if attempt.is_unsettled:
-        # Any other from an earlier day has by now either filled or lapsed.
-        is_from_today = attempt.started_at is not None and attempt.started_at.date() >= today
-        return is_from_today or attempt.write.get("variety") == "amo"
-    is_unseen = attempt.has_live_orders and not any(it.status for it in attempt.orders.values())
-    return is_unseen and is_our_tag(attempt.write.get("tag"))
+def _additions(action: Action, name: str) -> Iterator[PendingOrder]:
+    """What it adds to the orders that Kite has: for a change, only what it grows by."""
+    for each in action.adds:
+        order = each.order
+        alike = [
+            old
+            for old in action.replaces
+            if (old.order.instrument_id, old.order.is_buy) == (order.instrument_id, order.is_buy)
+        ]
+        if (more := order.quantity - most_that_can_fill(alike)) > 0:
+            source = Source(each.source.kind, name)
+            yield replace(each, order=replace(order, quantity=more), source=source)
+
+
+def _created(sent: SentWrite) -> str | None:
+    return sent.action.created_id(sent.attempt.receipt) if sent.attempt.receipt else None
+
+
+def _is_shown(sent: SentWrite, snapshot: Snapshot) -> bool:
+    part = sent.action.part
+    if sent.attempt.write.method != "POST":
+        return snapshot.read_at.get(part, -math.inf) >= sent.answered_at
+    if part is not Part.ORDERS:
+        return _created(sent) in sent.action.existing_ids(snapshot)
+    return bool(snapshot.order(_created(sent) or "")) or _has_our_tag(sent.attempt, snapshot)
+
+
+def _has_our_tag(attempt: Attempt, snapshot: Snapshot) -> bool:
+    tag = attempt.write.get("tag")
+    return is_our_tag(tag) and any(tag in row.tags for row in snapshot.orders or ())
+
+
+def _may_be_live(attempt: Attempt, today: date) -> bool:
+    if not (attempt.operation == PlaceOrder.operation and attempt.is_unsettled):
+        return False
+    # Any other from an earlier day has by now either filled or lapsed.
+    is_from_today = attempt.started_at is not None and attempt.started_at.date() >= today
+    return is_from_today or attempt.write.get("variety") == "amo"

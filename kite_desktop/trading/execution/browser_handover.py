@@ -12,16 +12,17 @@ from kite_desktop.base import advice
 from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.base.frontend import Frontend, Notice, Offer
 from kite_desktop.base.tasks import Tasks
-from kite_desktop.broker.errors import AddressRefused
 from kite_desktop.broker.writes import Write
 from kite_desktop.finance.rupees import exact, json_number
 from kite_desktop.trading.approval.approval import DEADLINE, Approval
 from kite_desktop.trading.errors import ApprovalFailed
+from kite_desktop.trading.journal.entry import Attempt
 from kite_desktop.trading.journal.store import Journal
-from kite_desktop.trading.proposals.base import Proposal
-from kite_desktop.trading.proposals.basket import Basket
+from kite_desktop.trading.proposals.proposal import Proposal
+from kite_desktop.trading.proposals.registry import ACTIONS
 
-_MOST_ORDERS = 10
+MOST_ORDERS_ON_A_PAGE = 10
+
 _WORDS = ("exchange", "tradingsymbol", "transaction_type", "order_type", "product", "tag")
 _NUMBERS = ("quantity", "price", "trigger_price")
 _VARIETIES = (("variety", "regular"), ("variety", "amo"))
@@ -40,13 +41,10 @@ def check_page_can_carry(proposal: Proposal) -> None:
     lost = [
         f"{name} {value}"
         for action in proposal.actions
-        if action.operation == "place_order"
+        if action.kite_page == "order page"
         for name, value in action.write.fields
         if name not in _WORDS + _NUMBERS and (name, value) not in _VARIETIES + _PAGE_DEFAULTS
     ]
-    if isinstance(proposal, Basket):
-        lost += ["steps that wait for fills"] * (len(proposal.steps) > len(proposal.chains))
-        lost += [f"more than {_MOST_ORDERS} orders"] * (len(proposal.legs) > _MOST_ORDERS)
     if lost:
         raise InvalidInput(
             "This profile has no static IP, so orders are finished on Kite's own order page, which "
@@ -64,32 +62,40 @@ class Handover:
         self._authorising: set[Account] = set()
         self._tasks = Tasks()
 
-    async def hand_over(self, approval: Approval) -> None:
-        """Open Kite's page for what was approved. Raises a UserError if that can't be done."""
-        attempts = approval.entry.attempts
-        is_new = attempts[0].operation == "place_order"
+    async def hand_over(self, approval: Approval, attempts: list[Attempt]) -> None:
+        """Open Kite's page for those attempts, all of which are for the same one.
+
+        Raises a UserError if that can't be done.
+        """
+        is_new = ACTIONS[attempts[0].operation].kite_page == "order page"
         if not self._frontend.has_display:
             raise ApprovalFailed("no_display", "There is no screen to show Kite's page on.")
         if is_new:
             self._loopback.listen()
-            await approval.unless_halted(_note_earlier_orders(approval))
+            await approval.unless_halted(_note_earlier_orders(approval, attempts))
         await approval.commit_to(self._journal, attempts, "handed_over")
-        venue = approval.account.venue
-        url = self._loopback.publish_once(_order_page(approval)) if is_new else venue.order_book_url
+        url = approval.account.venue.order_book_url
+        if is_new:
+            url = self._loopback.publish_once(_order_page(approval, attempts))
+        elif len(approval.entry.attempts) > 1:
+            listed = "; ".join(attempt.headline for attempt in attempts)
+            self._frontend.notify(Notice("Do this in Kite's order book", listed))
         for attempt in attempts:
             attempt.problem = None
         # Even if this seems to fail, a browser may have opened, so it stays handed over.
         await self._open(url)
 
-    async def offer_after_refusal(self, approval: Approval, refusal: AddressRefused) -> None:
-        attempt = approval.entry.attempts[0]
-        if not attempt.operation.endswith("_order"):
+    async def offer_after_refusal(self, approval: Approval) -> None:
+        """If Kite refused all of it for the IP address, and one page can take it all."""
+        attempts = approval.entry.attempts
+        pages = {action.kite_page for action in approval.proposal.actions}
+        fits = len(pages) == 1 and None not in pages and len(attempts) <= MOST_ORDERS_ON_A_PAGE
+        if not (fits and all(attempt.address_refusal for attempt in attempts)):
             return
-        page = "order page" if attempt.operation == "place_order" else "order book"
         offer = Offer(
             "Finish it on Kite's own page?",
-            f"Kite refused '{approval.entry.shown.headline}': {refusal.reason} "
-            f"You can still finish it on Kite's {page}, which needs no static IP.",
+            f"Kite refused '{approval.entry.shown.headline}': {attempts[0].address_refusal} "
+            f"You can still finish it on Kite's {pages.pop()}, which needs no static IP.",
             "Open Kite's page",
         )
         is_wanted = False
@@ -99,7 +105,7 @@ class Handover:
                 is_wanted = await approval.unless_halted(self._frontend.offer(offer))
         if is_wanted:
             try:
-                await self.hand_over(approval)
+                await self.hand_over(approval, attempts)
             except UserError as error:
                 self._frontend.notify(Notice("Kite's page could not be opened", str(error)))
 
@@ -131,18 +137,16 @@ class Handover:
             self._frontend.notify(Notice("No browser could be opened", f"Open {url} to finish."))
 
 
-async def _note_earlier_orders(approval: Approval) -> None:
+async def _note_earlier_orders(approval: Approval, attempts: list[Attempt]) -> None:
     """Kite's page may not keep the tag, so any order that is there now could pass for the new."""
-    rows = await approval.account.kite.orders()
-    for attempt in approval.entry.attempts:
+    rows = await approval.account.parsed.orders()
+    for attempt in attempts:
         symbol = attempt.write.get("tradingsymbol")
-        attempt.existing_ids += [
-            row["order_id"] for row in rows if row.get("tradingsymbol") == symbol
-        ]
+        attempt.existing_ids += [row.order_id for row in rows if row.tradingsymbol == symbol]
 
 
-def _order_page(approval: Approval) -> Page:
-    account, attempts = approval.account, approval.entry.attempts
+def _order_page(approval: Approval, attempts: list[Attempt]) -> Page:
+    account = approval.account
     assert account.session.keys
     orders = json.dumps([_locked_order(attempt.write) for attempt in attempts])
     return Page(

@@ -3,56 +3,53 @@
 from dataclasses import replace
 from datetime import date
 
-from kite_desktop.base.frontend import Notice
-from kite_desktop.broker.models.order import ENDED, Order, in_later_legs, tags_of
-from kite_desktop.broker.models.row import Row
-from kite_desktop.trading.journal.entry import Attempt, Progress, Status
+from kite_desktop.broker.models.order import Order
+from kite_desktop.broker.models.order_status import OrderStatus, Phase
+from kite_desktop.broker.models.row import Listing
+from kite_desktop.trading.journal.entry import Attempt, Progress
 from kite_desktop.trading.review import wording
 
-_TITLES: dict[Status, str] = {
-    "filled": "Order filled",
-    "cancelled": "Order cancelled",
-    "rejected": "Order rejected",
-}
 
-
-def update(attempt: Attempt, rows: list[Row], today: date) -> None:
-    own = _own_rows(attempt, rows)
+def update(attempt: Attempt, orders: Listing[OrderStatus], today: date) -> None:
+    own = _own_rows(attempt, orders)
     for row in own:
-        attempt.orders[row["order_id"]] = Progress.from_row(row)
+        attempt.orders[row.order_id] = Progress.of(row)
     if not own and attempt.started_at and attempt.started_at.date() < today:
-        for progress in attempt.orders.values():
-            progress.is_live = False  # the book was cleared overnight, before we saw it end
-    is_between_legs = all(row.get("status") == "COMPLETE" and in_later_legs(row) for row in own)
-    if own and is_between_legs and attempt.operation == "place_order":
-        attempt.orders[own[-1]["order_id"]].is_live = True
+        for order_id, progress in attempt.orders.items():
+            # The book was cleared overnight, before we saw it end.
+            progress.is_live = progress.is_live and not orders.proves_absent("order_id", order_id)
+    is_between_legs = all(row.phase is Phase.FILLED and row.in_later_legs for row in own)
+    if own and is_between_legs and _placed_it(attempt):
+        attempt.orders[own[-1].order_id].is_live = True
 
 
-def ending(attempt: Attempt, rows: list[Row]) -> Notice | None:
-    """What to tell the person, if all of it has been seen to end."""
+def ending(attempt: Attempt, orders: Listing[OrderStatus]) -> str | None:
+    """How it went, if all of it has been seen to end."""
     parts = attempt.orders.values()
-    if attempt.has_live_orders or any(part.status not in ENDED for part in parts):
+    if attempt.has_live_orders or not all(part.phase.has_ended for part in parts):
         return None
-    order = Order.from_row(_own_rows(attempt, rows)[0])
-    if attempt.operation == "place_order":
-        order = replace(order, quantity=int(dict(attempt.write.fields)["quantity"]))
+    order = _own_rows(attempt, orders)[0].order
+    if _placed_it(attempt):
+        order = replace(order, quantity=Order.from_fields(attempt.write.fields).quantity)
     fills = _together(list(parts), order.quantity).fills
-    title = _TITLES.get(attempt.status, "Order ended")
-    return Notice(title, f"{wording.capitalised(wording.action(order))}: {fills}")
+    return f"{wording.capitalised(wording.action(order))}: {fills}"
 
 
-def _own_rows(attempt: Attempt, rows: list[Row]) -> list[Row]:
+def _placed_it(attempt: Attempt) -> bool:
+    """Rather than changed or cancelled one slice or leg of it."""
+    return attempt.write.method == "POST"
+
+
+def _own_rows(attempt: Attempt, orders: Listing[OrderStatus]) -> list[OrderStatus]:
     first = attempt.receipt["order_id"]
 
-    def continues_it(row: Row) -> bool:
-        is_leg = row.get("variety") == "iceberg" and row.get("parent_order_id") in attempt.orders
-        return is_leg or f"autoslice:{first}" in tags_of(row)
+    def continues_it(row: OrderStatus) -> bool:
+        is_leg = row.variety == "iceberg" and row.parent_order_id in attempt.orders
+        return is_leg or f"autoslice:{first}" in row.tags
 
-    is_whole = attempt.operation == "place_order"
+    is_whole = _placed_it(attempt)
     return [
-        row
-        for row in rows
-        if row.get("order_id") in attempt.orders or (is_whole and continues_it(row))
+        row for row in orders if row.order_id in attempt.orders or (is_whole and continues_it(row))
     ]
 
 

@@ -3,20 +3,21 @@
 These models are the journal's stored format. Changing them needs a migration there.
 """
 
-from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel
 
 from kite_desktop.base.text import counted, plain
 from kite_desktop.broker.errors import is_refusal
-from kite_desktop.broker.models.order import ENDED
+from kite_desktop.broker.models.order_status import OrderStatus, Phase, phase_of
 from kite_desktop.broker.writes import Write
 from kite_desktop.finance.rupees import grouped, rupees
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.review.review import Review
 
+Receipt = dict[str, Any]  # what Kite said that it did, as the caller is given it
+Shape = Literal["single", "basket", "plan"]  # what was asked for, which the result mirrors
 AttemptState = Literal["unsent", "sending", "accepted", "refused", "unknown", "handed_over"]
 Decision = Literal[
     "pending", "approved", "not_needed", "declined", "expired", "withdrawn", "blocked"
@@ -42,15 +43,19 @@ class Progress(BaseModel):
     is_live: bool = True
 
     @classmethod
-    def from_row(cls, row: Mapping[str, Any]) -> Self:
+    def of(cls, row: OrderStatus) -> Self:
         return cls(
-            status=plain(row["status"]) if row.get("status") else None,
-            quantity=row.get("quantity"),
-            filled_quantity=row.get("filled_quantity"),
-            average_price=row.get("average_price") or None,
-            status_message=plain(row["status_message"]) if row.get("status_message") else None,
-            is_live=row.get("status") not in ENDED,
+            status=plain(row.status) or None,
+            quantity=row.quantity,
+            filled_quantity=row.filled_quantity,
+            average_price=float(row.average_price) if row.average_price else None,
+            status_message=plain(row.status_message) if row.status_message else None,
+            is_live=row.is_live,
         )
+
+    @property
+    def phase(self) -> Phase:
+        return phase_of(self.status or "")
 
     def __str__(self) -> str:
         return f"{self.status}, {self.fills}" if self.status else "accepted by Kite"
@@ -72,17 +77,21 @@ class Attempt(BaseModel):
     operation: str
     headline: str
     write: Write
+    leg: int | None = 1  # its number among those asked for; None for a stop that was added
+    slots: list[tuple[str, str, str]] = []  # the exchange, symbol and product of what it bears on
+    shrunk_from: int | None = None  # the quantity approved, if less was left to exit or protect
     state: AttemptState = "unsent"
     started_at: AwareDatetime | None = None
     existing_ids: list[str] = []  # what was at Kite before, or is another attempt's
     history_length: int = 0  # of a modified order, just before
-    receipt: dict[str, Any] = {}
+    receipt: Receipt = {}
     problem: Problem | None = None  # why it is unsent, refused or unknown
     address_refusal: str | None = None  # Kite's words, kept if it then goes by Kite's own page
     orders: dict[str, Progress] = {}
     dismissed: bool = False
+    is_announced: bool = False  # the person has been told that it went wrong
 
-    def accept(self, receipt: dict[str, Any]) -> None:
+    def accept(self, receipt: Receipt) -> None:
         self.state, self.receipt, self.problem = "accepted", receipt, None
         parts = [receipt, *receipt.get("children", ())]
         self.orders = {part["order_id"]: Progress() for part in parts if "order_id" in part}
@@ -93,9 +102,9 @@ class Attempt(BaseModel):
         return is_doubtful and not self.dismissed
 
     @property
-    def exits_cover_order(self) -> bool:
-        is_second_leg = "/co/" in self.write.path and self.write.get("parent_order_id")
-        return self.operation == "cancel_order" and bool(is_second_leg)
+    def is_waiting(self) -> bool:
+        """Whether it may yet be sent."""
+        return self.state == "unsent" and not self.problem
 
     @property
     def filled_quantity(self) -> int:
@@ -123,8 +132,20 @@ class Attempt(BaseModel):
             return "unknown" if self.has_doubtful_slices else "partial"
         if self.has_live_orders or not self.orders:
             return self.state
-        endings = {_ENDINGS.get(it.status, self.state) for it in self.orders.values()}
+        endings = {_ENDINGS.get(it.phase, self.state) for it in self.orders.values()}
         return endings.pop() if len(endings) == 1 else "partial"
+
+    @property
+    def went_wrong(self) -> bool:
+        """Whether it is known not to have happened in full as approved, or is in doubt."""
+        if self.state != "accepted":
+            return self.state in ("refused", "unknown") or bool(self.problem)
+        if self.write.method != "POST":  # the order that it changed may end in any way
+            return bool(self.shrunk_from)
+        # An order that was cut down in Kite also reads COMPLETE.
+        ordered = int(self.write.get("quantity") or 0)
+        is_short = self.status == "filled" and self.filled_quantity < ordered
+        return bool(self.shrunk_from) or is_short or self.status not in ("accepted", "filled")
 
     @property
     def summary(self) -> str:
@@ -140,14 +161,18 @@ class Attempt(BaseModel):
             if failed := len(self.failed_slices):
                 fate = "in doubt" if self.has_doubtful_slices else "refused"
                 parts.append(f"{counted(failed, 'slice')} {fate}")
+            if self.shrunk_from:
+                parts.append(f"cut from {grouped(self.shrunk_from)} to what was then held")
             return "; ".join(parts) or "accepted by Kite"
+        if self.is_waiting:
+            return "not sent yet"
         return _SUMMARIES[self.state] + (f": {self.problem}" if self.problem else "")
 
 
-_ENDINGS: dict[str | None, Status] = {
-    "COMPLETE": "filled",
-    "CANCELLED": "cancelled",
-    "REJECTED": "rejected",
+_ENDINGS: dict[Phase, Status] = {
+    Phase.FILLED: "filled",
+    Phase.CANCELLED: "cancelled",
+    Phase.REJECTED: "rejected",
 }
 _SUMMARIES = {
     "unsent": "not sent",
@@ -165,17 +190,20 @@ class Entry(BaseModel):
     client: str  # as it named itself
     created_at: AwareDatetime
     shown: Review
-    attempts: list[Attempt]
-    is_basket: bool = False
+    attempts: list[Attempt]  # in the order of sending
+    shape: Shape = "single"
+    left_out: tuple[str, ...] = ()  # what a plan did not cover, and why
     decision: Decision = "pending"
     decided_at: AwareDatetime | None = None
     decided_in: Literal["dialog", "client"] | None = None
     failure: Problem | None = None  # why nothing at all was sent
+    is_standing_by: bool = False  # what is still unsent waits for a fill, or for the person
     is_finished: bool = False
+    is_announced: bool = False  # the person has been told all that they should be
 
     def finish(self, interruption: str) -> None:
         """Nothing more will be sent. `interruption` explains any attempt that has no ending."""
-        self.is_finished = True
+        self.is_finished, self.is_standing_by = True, False
         if not (self.was_sent or self.failure):
             self.failure = Problem.of(ApprovalFailed("cancelled", interruption))
         if self.decision == "pending":
@@ -183,8 +211,8 @@ class Entry(BaseModel):
         for attempt in self.attempts:
             if attempt.state == "sending":
                 attempt.state, attempt.problem = "unknown", Problem(reason=interruption)
-            elif attempt.state == "unsent" and not (attempt.problem or self.failure):
-                attempt.problem = Problem(reason=interruption)
+            elif attempt.is_waiting:
+                attempt.problem = self.failure or Problem(reason=interruption)
 
     @property
     def was_sent(self) -> bool:
@@ -198,7 +226,8 @@ class Entry(BaseModel):
     def is_open(self) -> bool:
         """Whether anything about it can still change."""
         has_live_orders = any(attempt.has_live_orders for attempt in self.attempts)
-        return not self.is_finished or self.is_unsettled or has_live_orders
+        is_untold = self.decision == "approved" and not self.is_announced
+        return not self.is_finished or self.is_unsettled or has_live_orders or is_untold
 
     @property
     def status(self) -> Status:
@@ -208,10 +237,10 @@ class Entry(BaseModel):
         if "unknown" in statuses:
             return "unknown"
         if not self.is_finished:
-            return "sending"
+            return "accepted" if self.is_standing_by else "sending"
         if len(statuses) == 1:
             return statuses.pop()
-        return "accepted" if statuses == {"accepted", "filled"} else "partial"
+        return "partial" if any(it.went_wrong for it in self.attempts) else "accepted"
 
     @property
     def summary(self) -> str:
@@ -219,6 +248,6 @@ class Entry(BaseModel):
             return "waiting for approval"
         if self.failure:
             return str(self.failure)
-        if self.is_basket:
-            return "; ".join(f"leg {n} {it.summary}" for n, it in enumerate(self.attempts, 1))
-        return self.attempts[0].summary
+        if len(self.attempts) == 1:
+            return self.attempts[0].summary
+        return "; ".join(f"{it.headline}: {it.summary}" for it in self.attempts)

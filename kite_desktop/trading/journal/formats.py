@@ -31,6 +31,8 @@ def _to_format_2(database: sqlite3.Connection) -> None:
     database.execute("DROP INDEX sent_entries")
     database.execute("ALTER TABLE entries DROP COLUMN fingerprint")
     database.execute("CREATE INDEX sent_entries ON entries (sent_at) WHERE sent_at IS NOT NULL")
+    database.execute("CREATE INDEX entries_by_time ON entries (created_at)")
+    database.execute("CREATE TABLE damaged_documents (number INTEGER PRIMARY KEY, entry)")
     for number, document in database.execute("SELECT * FROM documents").fetchall():
         try:
             entry = Entry.model_validate(_upgraded(json.loads(document)))
@@ -42,7 +44,10 @@ def _to_format_2(database: sqlite3.Connection) -> None:
 
 def _upgraded(entry: dict[str, Any]) -> dict[str, Any]:
     entry["failure"] = _as_problem(entry["failure"])
-    for attempt in entry["attempts"]:
+    entry["shape"] = "basket" if entry["is_basket"] else "single"
+    entry["is_announced"] = entry["is_finished"]
+    for leg, attempt in enumerate(entry["attempts"], 1):
+        attempt["leg"], attempt["is_announced"] = leg, entry["is_finished"]
         attempt["problem"] = _as_problem(attempt["reason"])
         if attempt["operation"] == "modify_order":  # it held one item for each line of history
             attempt["history_length"] = len(attempt["known"])

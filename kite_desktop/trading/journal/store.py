@@ -4,19 +4,24 @@ import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from kite_desktop.base.clock import IST
 from kite_desktop.base.database import Database, StorageError
 from kite_desktop.base.signals import Signal
-from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.broker.writes import Write
+from kite_desktop.trading.journal.entry import Attempt, Entry
 from kite_desktop.trading.journal.formats import MIGRATIONS
+from kite_desktop.trading.journal.problem import Problem
+from kite_desktop.trading.review.review import Review
 
 _SAVE = """
     INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET decision = excluded.decision, status = excluded.status,
-        summary = excluded.summary, sent_at = excluded.sent_at, is_open = excluded.is_open
+        headline = excluded.headline, summary = excluded.summary,
+        sent_at = excluded.sent_at, is_open = excluded.is_open
 """
 _SAVE_DOCUMENT = "REPLACE INTO documents SELECT number, ? FROM entries WHERE id = ?"
 
@@ -102,6 +107,14 @@ class Journal:
         condition = "sent_at >= ? AND profile = ? ORDER BY sent_at DESC"
         return await self._entries(condition, moment.timestamp(), profile)
 
+    async def gone_wrong_since(self, moment: datetime, profile: str) -> list[Entry]:
+        """Approvals that were refused, held back or part done. Newest first."""
+        condition = (
+            "created_at >= ? AND profile = ? AND decision = 'approved' "
+            "AND status IN ('unsent', 'refused', 'rejected', 'partial') ORDER BY number DESC"
+        )
+        return await self._entries(condition, moment.timestamp(), profile)
+
     async def lines(
         self, matching: Filter, limit: int, before: int | None = None
     ) -> list[EntrySummary]:
@@ -133,10 +146,42 @@ class Journal:
         await self._database.close()
 
     async def _entries(self, condition: str, *values: object) -> list[Entry]:
-        query = f"SELECT entry FROM entries JOIN documents USING (number) WHERE {condition}"
-        rows = await self._database.run(lambda db: db.execute(query, values).fetchall())
-        try:
-            entries = [Entry.model_validate_json(document) for (document,) in rows]
-        except ValidationError:
-            raise StorageError(f"{self._database.file} holds a damaged entry.") from None
-        return [self.open_entries.get(entry.id, entry) for entry in entries]
+        query = (
+            "SELECT number, entry, id, profile, client, created_at, headline, is_open "
+            f"FROM entries LEFT JOIN documents USING (number) WHERE {condition}"
+        )
+
+        def read(connection: sqlite3.Connection) -> list[Entry]:
+            rows = connection.execute(query, values).fetchall()
+            return [_parsed(connection, *row) for row in rows]
+
+        return [self.open_entries.get(it.id, it) for it in await self._database.run(read)]
+
+
+def _parsed(connection: sqlite3.Connection, number: int, document: str | None, *row: Any) -> Entry:
+    """A damaged entry is set aside, and one whose outcome is unknown takes its place."""
+    try:
+        return Entry.model_validate_json(document or "")
+    except ValidationError:
+        connection.execute("REPLACE INTO damaged_documents VALUES (?, ?)", (number, document))
+    entry_id, profile, client, created_at, headline, is_open = row
+    attempt = Attempt(
+        operation="",
+        headline=headline,
+        write=Write("POST", ""),
+        state="unknown",
+        problem=Problem(reason="Its entry in the journal is damaged."),
+        dismissed=not is_open,
+    )
+    return Entry(
+        id=entry_id,
+        profile=profile,
+        user_id="",
+        client=client,
+        created_at=datetime.fromtimestamp(created_at, IST),
+        shown=Review(headline, "What was shown can't be read.", "change", ()),
+        attempts=[attempt],
+        decision="approved",
+        is_finished=True,
+        is_announced=not is_open,
+    )

@@ -10,7 +10,12 @@ from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.finance.rupees import digits, grouped, price
 from kite_desktop.trading.review.review import Line, Tone
 
-STOP_REMOVED = "This removes a stop-loss. Whatever it protects will have none."
+PRICE_SOURCES = {
+    "quote": "from Kite's quote",
+    "portfolio": "from your portfolio; not live",
+    "margin": "from Kite's margin for delivery; not live",
+    "caller": "unverified: the assistant's figure",
+}
 
 _LABELS = {
     "transaction_type": "Side",
@@ -103,3 +108,8 @@ def quantity(count: int, instrument: Instrument | None) -> str:
             size = f" of {digits(instrument.multiplier)}" if instrument.multiplier else ""
             return counted(count, "lot") + size
     return grouped(count)
+
+
+def position(quantity: int) -> str:
+    """Such as "65 short"."""
+    return "none" if not quantity else grouped(abs(quantity)) + (" short" if quantity < 0 else "")

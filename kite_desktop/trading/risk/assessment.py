@@ -1,95 +1,100 @@
-"""A proposal's review, filled in with context as it arrives, until its value is settled."""
+"""A proposal's exposure, filled in as Kite answers and kept fresh while a person looks at it."""
 
 import asyncio
-from dataclasses import replace
-from typing import Any
+import contextlib
+from collections.abc import Callable, Iterable
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.signals import Signal
 from kite_desktop.base.tasks import Tasks
-from kite_desktop.broker.models.order import Order
-from kite_desktop.trading.proposals.base import Proposal
-from kite_desktop.trading.review.review import Review
-from kite_desktop.trading.risk.exposure import measure_exposure
-from kite_desktop.trading.risk.inputs import RiskInputs, gather_facts
-from kite_desktop.trading.risk.review_lines import Context
+from kite_desktop.portfolio.pending import PendingOrder
+from kite_desktop.portfolio.reader import SnapshotReader
+from kite_desktop.portfolio.snapshot import Part, Snapshot
+from kite_desktop.trading.proposals.proposal import Proposal
+from kite_desktop.trading.risk import readings
+from kite_desktop.trading.risk.changes import what_changed
+from kite_desktop.trading.risk.exposure import Exposure, measure_exposure
+from kite_desktop.trading.risk.margins import Margins, read_margins
+
+Unlisted = Callable[[Snapshot], Iterable[PendingOrder]]
+Objection = Callable[[Exposure], object]
 
 _TIMEOUT = 8.0
-_EXTRA_WAIT_UNDER_A_CAP = 22.0
-_TIMEOUT_ON_SCREEN = 2.0
+_REFRESH_EVERY = 2.0
 
 
 class Assessment:
-    """Once settled it never changes, so what was approved is what gets checked and counted."""
+    """`exposure` is the latest. `shown` is the one that the person is taken to have read: it moves
+    on only with a change that matters, so that small ones can't add up unnoticed.
+    """
 
-    def __init__(self, account: Account, proposal: Proposal) -> None:
-        self.facts = RiskInputs(account.catalog.lookup())
-        self.exposure = measure_exposure(proposal, self.facts)
+    def __init__(
+        self, account: Account, proposal: Proposal, reader: SnapshotReader, asked_at: float
+    ) -> None:
+        self.reader = reader
+        self.exposure = self.shown = measure_exposure(proposal, reader.snapshot)
+        self.only_reducing: set[int] = set()  # the steps that were shown as exits or stops
+        self.news: str | None = None  # the last change that mattered
+        self.revision = 0  # how many there have been
         self.changed: Signal[[]] = Signal()
         self.settled = asyncio.Event()
         self._account = account
-        self._proposal = proposal
-        self._terms = proposal.review()
-        self._review: Review | None = None  # kept until the next change
+        self.proposal = proposal
+        self._asked_at = asked_at
+        self._parts = readings.parts_to_show(proposal)
+        self._margins = Margins()
+        self._unlisted: Unlisted = lambda _: ()
+        self._objection: Objection = lambda _: None
+        self._is_frozen = False
         self._tasks = Tasks()
-        if not proposal.orders:
+        self._refreshing: asyncio.Task[None] | None = None
+        if not self._parts:
             self.settled.set()
 
     @property
     def is_settled(self) -> bool:
         return self.settled.is_set()
 
-    @property
-    def context(self) -> Context:
-        return Context(self._proposal, self.facts, self.exposure, self.is_settled)
-
-    def review(self) -> Review:
-        if not self._review:
-            context = self.context
-            warnings = self._terms.warnings + context.warnings()
-            self._review = replace(self._terms, context=context.lines(), warnings=warnings)
-        return self._review
-
-    def start(self, rivals: list[Order]) -> None:
+    def start(self, unlisted: Unlisted, objection: Objection) -> None:
+        """`objection` is what the policy says to an exposure. A change in that matters too."""
+        self._unlisted, self._objection = unlisted, objection
         if not self.is_settled:
-            self._tasks.start(self._gather(rivals))
+            self._tasks.start(self._gather())
+            self._tasks.start(self._settle_after(_TIMEOUT))
 
     def hurry(self) -> None:
         """A person is looking at it: whatever hasn't arrived in two seconds is unknown."""
         if not self.is_settled:
-            self._tasks.start(self._settle_after(_TIMEOUT_ON_SCREEN))
+            self._tasks.start(self._settle_after(readings.SHORT_WAIT))
+
+    def keep_fresh(self) -> None:
+        """Read the account and the prices again every two seconds, until it is frozen."""
+        if self._parts and not (self._refreshing or self._is_frozen):
+            self._refreshing = self._tasks.start(self._refresh_for_ever())
+
+    def freeze(self) -> None:
+        """The person has answered what is on the screen now."""
+        self._is_frozen = True
+        if self._refreshing:
+            self._refreshing.cancel()
 
     async def close(self) -> None:
         await self._tasks.cancel()
+        await self.reader.close()
 
-    async def _gather(self, rivals: list[Order]) -> None:
-        self._tasks.start(self._settle_when_overdue())
+    async def _gather(self) -> None:
+        self.reader.changed.connect(self._update)
         try:
-            await gather_facts(
-                self._account, self._proposal, rivals, self.facts.listings, self._learn
+            self._update()
+            await asyncio.gather(
+                self.reader.refresh(self._parts, self._asked_at), self._read_margins()
             )
         finally:
             self._settle()
 
-    async def _settle_when_overdue(self) -> None:
-        await self._account.clock.sleep(_TIMEOUT)
-        # Without the portfolio, a cap would refuse an exit just when Kite is at its busiest.
-        if self._account.policy_store.policy.has_cap and not self.facts.portfolio:
-            await self._account.clock.sleep(_EXTRA_WAIT_UNDER_A_CAP)
-        self._settle()
-
-    def _learn(self, **news: Any) -> None:
-        if self.is_settled:
-            return
-        facts = replace(self.facts, **news)
-        context = Context(
-            self._proposal, facts, measure_exposure(self._proposal, facts), is_settled=True
-        )
-        # What can't be shown raises here, and so is never kept.
-        context.lines()
-        context.warnings()
-        self.facts, self.exposure = facts, context.exposure
-        self._announce()
+    async def _read_margins(self) -> None:
+        self._margins = await read_margins(self._account, self.proposal)
+        self._update()
 
     async def _settle_after(self, seconds: float) -> None:
         await self._account.clock.sleep(seconds)
@@ -97,9 +102,54 @@ class Assessment:
 
     def _settle(self) -> None:
         if not self.is_settled:
+            self.reader.changed.disconnect(self._update)
             self.settled.set()
-            self._announce()
+            self._accept(self.exposure)
+            self.changed.emit()
 
-    def _announce(self) -> None:
-        self._review = None
+    def _update(self) -> None:
+        if not self.is_settled:
+            self.exposure = self.shown = self._measure()
+            self.changed.emit()
+
+    async def _refresh_for_ever(self) -> None:
+        await self.settled.wait()
+        clock, last = self._account.clock, self._asked_at
+        while True:
+            await clock.sleep(last + _REFRESH_EVERY - clock.monotonic())
+            last = clock.monotonic()
+            with contextlib.suppress(TimeoutError):
+                async with clock.timeout(_REFRESH_EVERY):
+                    await self.reader.refresh(self._live_parts(), last)
+            self._take_in(self._measure())
+
+    def _live_parts(self) -> set[Part]:
+        """No more than the last check needs, so that Kite's rate limit has room left for that."""
+        pairs = list(zip(self.shown.steps, self.shown.effects, strict=True))
+        parts = {part for pair in pairs for part in readings.parts_to_check(*pair)}
+        unread = self._parts - self.reader.snapshot.read_at.keys()
+        watched = {Part.QUOTES} if self.proposal.instrument_ids else {Part.POSITIONS}
+        if any(step.at_market and effect.only_reduces for step, effect in pairs):
+            watched.add(Part.GTTS)  # one that is set meanwhile would be left behind
+        return (parts | unread | watched) - {Part.ALERTS}
+
+    def _take_in(self, now: Exposure) -> None:
+        news = what_changed(self.shown, now)
+        if not (news or now.gets_out) and self._objection(now) != self._objection(self.shown):
+            news = "Its value has moved past one of your limits."
+        self.exposure = now
+        if news:
+            self.news, self.revision = news, self.revision + 1
+            self._accept(now)
         self.changed.emit()
+
+    def _accept(self, exposure: Exposure) -> None:
+        self.shown = exposure
+        self.only_reducing |= {at for at, it in enumerate(exposure.effects) if it.only_reduces}
+
+    def _measure(self) -> Exposure:
+        snapshot = self.reader.snapshot
+        unlisted = self._unlisted(snapshot)
+        return measure_exposure(
+            self.proposal, snapshot, self._margins, unlisted, self.only_reducing
+        )

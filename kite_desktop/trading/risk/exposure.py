@@ -1,142 +1,179 @@
-"""What a proposal is worth and how much exposure it adds. None is unknown, and is never 0."""
+"""A whole proposal's exposure: its steps' effects, one after another."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from kite_desktop.broker.models.order import CASH_EXCHANGES, Order, take_match
-from kite_desktop.broker.models.row import Row
-from kite_desktop.finance.rupees import exact
-from kite_desktop.trading.proposals.base import Proposal
-from kite_desktop.trading.risk.inputs import RiskInputs
-
-Amount = Decimal | None
-
-_ZERO = Decimal(0)
+from kite_desktop.portfolio.ledger import Ledger, Slot
+from kite_desktop.portfolio.pending import PendingOrder, most_that_can_fill
+from kite_desktop.portfolio.snapshot import Snapshot
+from kite_desktop.trading.proposals.proposal import Proposal, Step
+from kite_desktop.trading.risk.effect import Effect, OrderEffect, effect_of, left_over
+from kite_desktop.trading.risk.margins import Cost, Margins
+from kite_desktop.trading.risk.value import ZERO, Amount, total
 
 
 @dataclass(frozen=True)
 class Exposure:
-    value: Amount
-    is_estimate: bool
-    exits: tuple[bool, ...]  # for each order, whether it is a pure exit
-    opening_value: Amount  # the value of what is not an exit: what the per-order cap sees
-    added_exposure: Amount  # that, less what it replaces: what the daily cap counts
-    knows_exits: bool  # False if the portfolio could not be read, so that nothing counts as one
+    steps: tuple[Step, ...]  # exits and stops are cut down to what is held
+    effects: tuple[Effect, ...]
+    idle: frozenset[int]  # the steps that have nothing left to exit or protect
+    snapshot: Snapshot
+    margins: Margins
+    before: Ledger
+    after: Ledger
+
+    @cached_property
+    def orders(self) -> list[OrderEffect]:
+        return [each for effect in self.effects for each in effect.orders]
 
     @property
-    def adds_exposure(self) -> bool:
-        return self.added_exposure != 0
+    def value(self) -> Amount:
+        """Of what it trades. A stop that only goes with that is not counted again."""
+        traded = [it for it in self.effects if not all(each.is_protection for each in it.orders)]
+        return total(effect.value for effect in traded or self.effects)
 
     @property
-    def only_reduces(self) -> bool:
-        """A cancellation, a deletion, or nothing but pure exits."""
-        return all(self.exits)
+    def opening_value(self) -> Amount:
+        return total(effect.opening_value for effect in self.effects)
+
+    @property
+    def added_value(self) -> Amount:
+        return total(effect.added_value for effect in self.effects)
+
+    @property
+    def gets_out(self) -> bool:
+        """Whether it is nothing but cancellations, exits and protection."""
+        return all(effect.gets_out for effect in self.effects)
+
+    @property
+    def is_known(self) -> bool:
+        return all(effect.is_known for effect in self.effects)
+
+    @property
+    def is_estimate(self) -> bool:
+        return any(each.worth.is_estimate for each in self.orders)
+
+    @property
+    def margin_needed(self) -> Amount:
+        if self.margins.basket:
+            return self.margins.basket.final
+        return self._cost(lambda cost: cost.margin)
+
+    @property
+    def charges(self) -> Amount:
+        return self._cost(lambda cost: cost.charges)
+
+    @property
+    def funds(self) -> Amount:
+        """What is available where it trades."""
+        exchanges = {each.order.exchange for each in self.orders}
+        funds = self.snapshot.funds
+        return funds.available_on(*exchanges if len(exchanges) == 1 else ()) if funds else None
+
+    @cached_property
+    def unprotected(self) -> dict[Slot, int]:
+        """How much of each position ends up without the stop that it had."""
+        removed = (each for step in self.steps for each in step.action.replaces)
+        lost = {}
+        for slot in {self.before.slot_of(each.order) for each in removed}:
+            had, has = (most_that_can_fill(it.stops(slot)) for it in (self.before, self.after))
+            is_same_side = self.before.held(slot) * self.after.held(slot) > 0
+            if is_same_side and (quantity := min(had - has, self.after.unprotected(slot))) > 0:
+                lost[slot] = quantity
+        return lost
+
+    @cached_property
+    def left_over(self) -> dict[Slot, list[PendingOrder]]:
+        """Stops and targets that would outlast what they are for."""
+        exited = {
+            each.slot: each.held
+            for each in reversed(self.orders)
+            if each.held and each.held * each.order.signed_quantity < 0
+            if each.pending.is_on_the_market
+        }
+        found = {slot: left_over(slot, held, self.after) for slot, held in exited.items()}
+        return {slot: pending for slot, pending in found.items() if pending}
+
+    def _cost(self, pick: Callable[[Cost], Amount]) -> Amount:
+        """Over the steps that were asked for."""
+        costs = self.margins.costs
+        return total(
+            effect.combined(pick(costs.get((at, n), Cost())) for n in range(len(effect.orders)))
+            for at, effect in enumerate(self.effects)
+            if self.steps[at].leg
+        )
 
 
-def measure_exposure(proposal: Proposal, facts: RiskInputs) -> Exposure:
-    orders = proposal.orders
-    basket_margin = total_of((facts.basket_margins or {}).get("final"))
-    margins = _margins(orders, facts, is_basket=basket_margin is not None)
-    exits = find_exits(proposal, facts)
-    replaced = list(proposal.replaces)
-    values, opening, added = [], [], []
-    for order, margin, is_exit in zip(orders, margins, exits, strict=True):
-        values.append(value := _value(order, margin, is_exit, facts))
-        if not is_exit:
-            opening.append(value)
-            added.append(_increase(order, take_match(replaced, order), value, margin, facts))
-
-    def combined(amounts: Sequence[Amount]) -> Amount:
-        total = combine(amounts, proposal)
-        return max(total, basket_margin or _ZERO) if amounts and total is not None else total
-
-    is_estimate = any(_is_estimated(order, facts) for order in orders)
-    knows_exits = facts.portfolio is not None
+def measure_exposure(
+    proposal: Proposal,
+    snapshot: Snapshot,
+    margins: Margins | None = None,
+    unlisted: Iterable[PendingOrder] = (),
+    only_reducing: Collection[int] = (),
+) -> Exposure:
+    """`unlisted` are our own orders that Kite doesn't show yet. The steps at `only_reducing` were
+    first shown as exits or stops, and never become anything else.
+    """
+    margins = margins or Margins()
+    before = ledger = snapshot.ledger.copy()
+    before.add(unlisted)
+    steps, effects, idle = [], [], set()
+    for position, step in enumerate(proposal.steps):
+        own = _margins_of(position, step, margins)
+        effect = effect_of(step, ledger, snapshot, own)
+        if position in only_reducing and effect.is_known and not effect.only_reduces:
+            if smaller := cut_to_fit(step, effect):
+                step, effect = smaller, effect_of(smaller, ledger, snapshot, own)
+            else:
+                idle.add(position)
+                effect = Effect((), 0, ledger)
+        steps.append(step)
+        effects.append(effect)
+        ledger = effect.after
+    effects = _with_basket_margin(effects, margins)
     return Exposure(
-        combined(values), is_estimate, exits, combined(opening), combined(added), knows_exits
+        tuple(steps), tuple(effects), frozenset(idle), snapshot, margins, before, ledger
     )
 
 
-def find_exits(proposal: Proposal, facts: RiskInputs) -> tuple[bool, ...]:
-    if not facts.portfolio:
-        return (False,) * len(proposal.orders)
-    book, exits = facts.portfolio.book.copy(), []
-    for order in proposal.orders:
-        exits.append(book.is_pure_exit(order))
-        if not proposal.waits_on_trigger:
-            book.fill(order)
-        elif not proposal.only_one_fires:
-            book.promise(order)  # an alert's orders go together, so none can count on another
-    return tuple(exits)
+def cut_to_fit(step: Step, effect: Effect, at_most: int | None = None) -> Step | None:
+    """The step for no more than it has room for. None if that is nothing, or it can't be cut."""
+    room = min(each.room for each in effect.orders)
+    room = room if at_most is None else min(room, at_most)
+    action = step.action.shrunk_to(room) if room > 0 else None
+    return replace(step, action=action) if action else None
 
 
-def combine(amounts: Sequence[Amount], proposal: Proposal) -> Amount:
-    """One amount for each of its orders, as one for the proposal. Unknown if any is."""
-    known = [amount for amount in amounts if amount is not None]
-    if len(known) < len(amounts):
-        return None
-    return max(known, default=_ZERO) if proposal.only_one_fires else sum(known, _ZERO)
+def _margins_of(position: int, step: Step, margins: Margins) -> list[Amount]:
+    """A basket's margin is for the whole, after hedging, so its legs have none of their own."""
+    is_hedged = margins.basket and margins.basket.final is not None
+    places = [(position, number) for number in range(len(step.action.adds))]
+    return [
+        ZERO if is_hedged and at in margins.in_basket else margins.costs.get(at, Cost()).margin
+        for at in places
+    ]
 
 
-def total_of(row: Row | None) -> Amount:
-    total = row.get("total") if isinstance(row, dict) else None
-    return exact(total) if isinstance(total, int | float) else None
+def _with_basket_margin(effects: list[Effect], margins: Margins) -> list[Effect]:
+    """Whatever the margin comes to beyond the legs' own value is put down to its new shorts."""
+    opening = [
+        each
+        for position, effect in enumerate(effects)
+        for number, each in enumerate(effect.orders)
+        if (position, number) in margins.in_basket and not each.gets_out
+    ]
+    value = total(each.worth.value for each in opening)
+    final = margins.basket.final if margins.basket else None
+    if not (opening and final and value is not None and final > value):
+        return effects
+    bearers = [each for each in opening if not each.order.is_buy] or opening
+    share = (final - value) / len(bearers)
 
+    def raised(each: OrderEffect) -> OrderEffect:
+        if not any(each is bearer for bearer in bearers):
+            return each
+        value, added = total([each.worth.value, share]), total([each.worth.added, share])
+        return replace(each, worth=replace(each.worth, value=value, added=added))
 
-def _margins(orders: Sequence[Order], facts: RiskInputs, *, is_basket: bool) -> list[Amount]:
-    rows = facts.order_margins or [{}] * len(orders)
-    margins = [total_of(row) for row in rows]
-    # A basket's margin is for the whole, after hedging.
-    return [_ZERO] * len(orders) if is_basket else margins
-
-
-def _value(order: Order, margin: Amount, is_exit: bool, facts: RiskInputs) -> Amount:
-    """The greater of quantity × price × multiplier and the margin."""
-    multiplier = facts.multiplier(order)
-    if multiplier is None or (margin is None and _rests_on_margin(order) and not is_exit):
-        return None
-    if (price := _price(order, facts)) is None:
-        return None  # a margin can be a fifth of the value, so it never stands in for a price
-    return max(order.quantity * price * multiplier, margin or _ZERO)
-
-
-def _rests_on_margin(order: Order) -> bool:
-    """The premium of a sold option says little about what it puts at stake."""
-    return not (order.is_buy or order.exchange in CASH_EXCHANGES)
-
-
-def _price(order: Order, facts: RiskInputs) -> Amount:
-    if order.is_buy and order.limit:
-        return order.limit
-    # A sale fills at the market however low its limit is.
-    last = facts.last_price(order)
-    stop = order.trigger_price if order.order_type == "SL-M" else None
-    return _greatest([order.limit, stop, last.value if last else None])
-
-
-def _is_estimated(order: Order, facts: RiskInputs) -> bool:
-    last = facts.last_price(order)
-    return not (order.is_buy and order.limit) and not (last and last.source == "quote")
-
-
-def _increase(
-    order: Order, old: Order | None, value: Amount, margin: Amount, facts: RiskInputs
-) -> Amount:
-    if not old:
-        return value
-    price, old_price = _price(order, facts), _price(old, facts)
-    if order.quantity <= old.quantity and (
-        (order.limit, order.trigger_price) == (old.limit, old.trigger_price)
-        or (price and old_price and order.quantity * price <= old.quantity * old_price)
-    ):
-        return _ZERO  # whatever the multiplier is
-    # The margin is at the new price, so taking it for the old order's too would hide a rise.
-    scales = _rests_on_margin(old) or not old_price
-    old_margin = margin * old.quantity / order.quantity if scales and margin is not None else None
-    old_value = _value(old, old_margin, False, facts)
-    return None if value is None else max(value - (old_value or _ZERO), _ZERO)
-
-
-def _greatest(amounts: Iterable[Amount]) -> Amount:
-    return max((amount for amount in amounts if amount), default=None)
+    return [replace(effect, orders=tuple(map(raised, effect.orders))) for effect in effects]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
 
 from kite_desktop.trading.approval.approval import Approval, Consent
 from kite_desktop.trading.errors import declined
+from kite_desktop.trading.presenting.figures import Figures
 from kite_desktop.trading.review.review import Review
 from kite_desktop.ui import review_view
 from kite_desktop.ui.prompts.details_area import DetailsArea
@@ -46,10 +47,11 @@ class ApprovalDialog(Prompt):
         self.approval = approval
         self._answer = answer
         self._is_on_screen = False
+        self._armed_for = self._version()
         self._arming: asyncio.Task[None] | None = None
 
         self._context, self._warnings = column(), column()
-        self._chart = PayoffChart() if approval.assessment.context.has_payoff else None
+        self._chart = PayoffChart() if _figures(approval).has_payoff else None
         self._body = self._build_body(review)
         self._warning_area = scrolling(panel(self._warnings), "Warnings")
         self._warning_area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -72,7 +74,7 @@ class ApprovalDialog(Prompt):
 
     def open(self) -> None:
         self.ensurePolished()
-        is_basket = self.approval.entry.is_basket
+        is_basket = self.approval.proposal.shape != "single"
         width = self._digits(112 if is_basket else 86 if self._review.context else 72)
         self.setFixedWidth(width)
         self.decline_button.setFocus()
@@ -82,6 +84,7 @@ class ApprovalDialog(Prompt):
         self._countdown.start()
         self.present(width, self._height_for(width))
         self.approval.assessment.hurry()
+        self.approval.assessment.keep_fresh()
 
     def set_waiting(self, count: int) -> None:
         self.decline_all_button.setText(f"Decline all ({count} more)")
@@ -89,6 +92,7 @@ class ApprovalDialog(Prompt):
 
     def approve(self) -> None:
         if self._is_ready and not self._answer.done():
+            self.approval.assessment.freeze()
             self._answer.set_result(Consent(self.confirmation.text()))
 
     def decline(self) -> None:
@@ -121,7 +125,7 @@ class ApprovalDialog(Prompt):
     def _is_ready(self) -> bool:
         is_armed = self._arming is not None and self._arming.done()
         # A headline names a single order, but among several one could hide below the fold.
-        is_seen = self._details.has_been_seen or len(self.approval.proposal.orders) < 2
+        is_seen = self._details.has_been_seen or len(self.approval.assessment.exposure.orders) < 2
         return is_armed and is_seen and self.approval.is_confirmed_by(self.confirmation.text())
 
     def _rearm(self) -> None:
@@ -138,14 +142,19 @@ class ApprovalDialog(Prompt):
     def _refresh(self) -> None:
         if (review := self.approval.review()) != self._review:
             self._show_review(review)
-        self._rearm()
+        if (version := self._version()) != self._armed_for:  # a mere tick in price doesn't disarm
+            self._armed_for = version
+            self._rearm()
+
+    def _version(self) -> tuple[bool, int]:
+        return self.approval.assessment.is_settled, self.approval.assessment.revision
 
     def _show_review(self, review: Review) -> None:
         self._review = review
         _replace_content(self._context, review_view.context_lines(review.context))
         _replace_content(self._warnings, warnings := review_view.warning_labels(review.warnings))
         if self._chart:
-            self._chart.set_payoff(self.approval.assessment.context.payoff())
+            self._chart.set_payoff(_figures(self.approval).payoff())
         needed = warnings.heightForWidth(self.width() - 2 * _MARGIN)
         self._warning_area.setFixedHeight(min(max(needed, 0), self._lines(9)))
         self._warning_area.setVisible(bool(review.warnings))
@@ -190,7 +199,7 @@ class ApprovalDialog(Prompt):
 
     def _build_body(self, review: Review) -> QWidget:
         columns = row(review_view.terms_card(review.sections), spacing=12)
-        columns.setStretch(0, 8 if self.approval.entry.is_basket else 6)
+        columns.setStretch(0, 8 if self.approval.proposal.shape != "single" else 6)
         if review.context:
             columns.addWidget(
                 card(self._context, *filter(None, [self._chart]), STRETCH, spacing=12), 5
@@ -243,6 +252,11 @@ def _replace_content(slot: QVBoxLayout, content: QWidget) -> None:
         old.deleteLater()
     slot.addWidget(content)
     content.show()
+
+
+def _figures(approval: Approval) -> Figures:
+    assessment = approval.assessment
+    return Figures(approval.proposal, assessment.exposure, assessment.is_settled)
 
 
 def _chord() -> str:

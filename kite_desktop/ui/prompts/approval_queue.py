@@ -50,7 +50,7 @@ class ApprovalQueue:
         ]
         if unanswered and not self.dialog:
             # Cancellations and exits go next, but never push aside what the person is reading.
-            approval = max(unanswered, key=lambda it: it.assessment.exposure.only_reduces)
+            approval = max(unanswered, key=lambda it: it.assessment.shown.gets_out)
             self.dialog = ApprovalDialog(approval, self._waiting[approval], self.decline_all)
             self.dialog.set_waiting(len(unanswered) - 1)
             self.dialog.open()

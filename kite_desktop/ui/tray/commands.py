@@ -12,7 +12,7 @@ from kite_desktop.base.frontend import Notice
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.core import Core
 from kite_desktop.trading.approval.approval import Caller
-from kite_desktop.trading.proposals.orders.modify import CancelRequest, propose_cancellation
+from kite_desktop.trading.proposals.orders.amendments import CancelRequest, propose_cancellation
 
 _CALLER = Caller("Kite Desktop's tray menu", connection="tray", is_self_reported=False)
 _LOGIN_FAILED = "The Kite login could not start"
@@ -79,11 +79,7 @@ class Commands:
     async def _cancel_order(self, account: Account, order_id: str) -> None:
         login = await account.require_login()
         proposal = await propose_cancellation(account, CancelRequest(order_id=order_id))
-        approval = self._core.trading.gate.propose(account, login, proposal, _CALLER)
+        approval = await self._core.trading.gate.propose(account, login, proposal, _CALLER)
         await approval.finished.wait()
-        entry = approval.entry
-        if entry.status == "unknown":
-            body = f"{entry.shown.headline} may or may not have gone through. Look in Kite."
-            self._core.frontend.notify(Notice("The cancellation's outcome is unknown", body))
-        elif entry.status in ("refused", "unsent", "blocked", "expired"):
-            raise UserError(entry.summary)
+        if approval.entry.status in ("blocked", "expired"):  # once approved, the gate tells of it
+            raise UserError(approval.entry.summary)

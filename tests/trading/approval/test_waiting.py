@@ -10,7 +10,7 @@ from kite_desktop.core.core import HeadlessApprover
 from kite_desktop.trading.approval import admission
 from kite_desktop.trading.approval.approval import Caller
 from kite_desktop.trading.errors import ApprovalFailed
-from kite_desktop.trading.proposals.orders.place import OrderRequest, propose_order
+from kite_desktop.trading.proposals.orders.requests import PlaceRequest, propose_order
 from tests.support.assistant import error_of, value_of
 from tests.support.trader import PRICE_ALERT, STOP_GTT, Trader, code_of, limit, market
 from tests.support.waiting import eventually
@@ -225,16 +225,16 @@ async def test_all_profiles_together_have_1024_at_most(make_rig, monkeypatch):
     monkeypatch.setattr(admission, "MOST_PENDING_FOR_A_PROFILE", 2000)
     account, gate = rig.account, rig.core.trading.gate
     orders = [
-        await propose_order(account, OrderRequest(**limit(quantity=n))) for n in range(1, 1026)
+        await propose_order(account, PlaceRequest(**limit(quantity=n))) for n in range(1, 1026)
     ]
 
     def propose(order):
         return gate.propose(account, account.session.login, order, Caller("Test", 1))
 
     for order in orders[:1024]:
-        propose(order)
+        await propose(order)
     with pytest.raises(ApprovalFailed, check=lambda error: error.code == "busy"):
-        propose(orders[1024])
+        await propose(orders[1024])
     gate.withdraw_from(1)
 
 

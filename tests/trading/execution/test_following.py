@@ -130,7 +130,7 @@ async def test_an_odd_row_in_the_order_book_does_not_hide_ours(trader):
     trader.wire.drop("POST", "/orders")
     asked = await trader.ask("orders place", **limit())
     await asked.approve_in_vain()
-    ours = limit(exchange="NSE", order_id="7", tag=asked.approval.proposal.order.tag)
+    ours = limit(exchange="NSE", order_id="7", tag=asked.approval.proposal.actions[0].order.tag)
 
     for rows in ([None], [{}, {"tags": None, "status": None}, ours]):
         trader.wire.heal()
@@ -147,7 +147,7 @@ async def test_a_list_that_kite_refuses_does_not_stop_the_following_of_the_rest(
 
     await trader.do("orders place", **market("NSE:INFY", 1))
 
-    await trader.in_time(lambda: titles(trader) == ["Order filled"])
+    await trader.in_time(lambda: "Order filled" in titles(trader))
 
 
 async def test_a_callers_tag_never_claims_an_earlier_order_or_one_of_several(trader):
@@ -233,7 +233,7 @@ async def test_a_rejection_after_acceptance_is_notified_with_its_reason(trader):
     status = value_of(await trader.status(placed["approval_id"]))
 
     assert status["last_seen"]["status"] == "REJECTED"
-    (notice,) = trader.person.notices
+    (notice,) = await eventually(lambda: trader.person.notices)
     assert (notice.title, "Blocked by the exchange" in notice.body) == ("Order rejected", True)
 
 

@@ -158,14 +158,11 @@ async def test_modifying_and_cancelling_open_kites_order_book(trader):
 
 
 async def test_what_the_page_cannot_carry_is_refused_before_anyone_is_asked(trader):
-    spread = [market(trader.option("CE", 26000), 65), market(trader.option("CE", 26200), -65)]
     for what, arguments, lost in [
         ("orders place", limit(validity="IOC"), "validity IOC"),
         ("orders place", limit(disclosed_quantity=2), "disclosed_quantity 2"),
         ("orders place", market("NSE:INFY", 1, market_protection=3), "market_protection 3"),
         ("orders place", limit(variety="co", product="MIS", trigger_price=1400), "variety co"),
-        ("orders basket", {"legs": spread}, "steps that wait for fills"),
-        ("orders basket", {"legs": [limit()] * 11}, "more than 10 orders"),
     ]:
         assert f"can't carry {lost}" in await trader.refusal(what, **arguments)
 

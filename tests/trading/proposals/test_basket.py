@@ -30,7 +30,7 @@ async def waiting_on_hedge(trader, hedge, legs):
     trader.kite.hold_next_order(hedge)
     asked = await trader.ask("orders basket", legs=legs)
     asked.question.approve()
-    await eventually(lambda: asked.approval.entry.attempts[1].state == "accepted")
+    await eventually(lambda: asked.approval.entry.attempts[0].state == "accepted")
     return asked
 
 
@@ -51,10 +51,8 @@ async def test_an_iron_condor_is_priced_in_one_call_and_placed_in_another(trader
     assert context["Net premium"] == "₹15,600.00 (you receive)"
     assert (context["Max profit"], context["Max loss"]) == ("₹15,600.00", "₹23,400.00")
     assert context["Break-even"] == "25,680 and 26,320"
-    assert asked.approval.assessment.context.payoff().max_loss == 23_400
     assert "waits up to 30 s" in asked.review.subject
-    titles = [section.title for section in asked.review.sections]
-    assert titles == ["", "NIFTY, step 1: open longs", "NIFTY, step 2: open shorts"]
+    assert [sorted(step.after) for step in asked.approval.proposal.steps] == [[], [], [0], [1]]
     assert (result["status"], states(result)) == ("sent", ["filled"] * 4)
     assert [it.fields["transaction_type"] for it in trader.wire.writes] == ["BUY"] * 2 + [
         "SELL"
@@ -76,12 +74,11 @@ async def test_every_field_of_every_leg_is_shown(trader):
     asked = await trader.ask("orders basket", legs=legs)
     await asked.approve()
 
-    shared, *lines = [str(it).upper() for part in asked.review.sections for it in part.lines]
+    lines = [str(it).upper() for part in asked.review.sections for it in part.lines]
     for write in trader.wire.writes:
         (line,) = [line for line in lines if write.fields["tag"].upper() in line]
-        shown = f"{shared} {line}".replace(",", "")
+        shown = line.replace(",", "")
         assert all(value.upper() in shown for value in write.fields.values())
-    assert shared == "VARIETY REGULAR"
 
 
 async def test_shorts_close_then_longs_open_then_longs_close_then_shorts_open(trader):
@@ -111,10 +108,10 @@ async def test_all_intraday_positions_are_exited_past_any_cap_and_without_typing
     assert states(result) == ["filled"] * 3
 
 
-async def test_a_large_basket_is_confirmed_by_its_number_of_legs(trader):
+async def test_a_large_basket_is_confirmed_by_its_rounded_value(trader):
     asked = await trader.ask("orders basket", legs=[limit(quantity=50), limit(quantity=40)])
 
-    assert asked.approval.must_type == ("number of legs", 2)
+    assert asked.approval.must_type == ("rounded value", 130_000)
     assert code_of(await asked.approve_in_vain(typed="50")) == "not_confirmed"
 
 
@@ -144,7 +141,7 @@ async def test_the_short_is_not_sent_if_its_hedge_is(trader, spread, hedge, mish
     result = await trader.do("orders basket", legs=spread)
 
     assert (result["status"], states(result)) == ("incomplete", ["never_sent", state])
-    assert "An earlier step on NIFTY" in result["legs"][0]["reason"]
+    assert "It depends on 'Buy 65 NIFTY" in result["legs"][0]["reason"]
     assert symbols_sent(trader) == [hedge]
 
 
@@ -160,8 +157,8 @@ async def test_a_hedge_that_only_partly_fills_stops_its_underlying_and_no_other(
 ):
     asked = await waiting_on_hedge(trader, hedge, [*spread, market("NSE:TCS", 1)])
     attempts = asked.approval.entry.attempts
-    trader.kite.fill_order(attempts[1].receipt["order_id"], 30)
-    await eventually(lambda: attempts[2].status == "filled" and "30 of 65" in attempts[1].summary)
+    trader.kite.fill_order(attempts[0].receipt["order_id"], 30)
+    await eventually(lambda: attempts[1].status == "filled" and "30 of 65" in attempts[0].summary)
 
     await trader.in_time(asked.approval.finished.is_set)
 
@@ -192,7 +189,7 @@ async def test_the_first_leg_of_an_iceberg_is_not_the_whole_hedge(trader, spread
     asked = await waiting_on_hedge(trader, hedge, legs)
 
     trader.kite.fill_order(trader.kite.orders()[0]["order_id"])
-    await eventually(lambda: "195 of 195" in asked.approval.entry.attempts[1].summary)
+    await eventually(lambda: "195 of 195" in asked.approval.entry.attempts[0].summary)
     await trader.in_time(asked.approval.finished.is_set)
 
     assert symbols_sent(trader) == [hedge]

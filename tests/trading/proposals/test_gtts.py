@@ -97,6 +97,7 @@ async def test_a_stop_that_the_market_has_passed_is_refused_rather_than_turned_r
 async def test_the_direction_is_checked_again_just_before_sending(trader, trigger, now):
     asked = await trader.ask("gtt place", **STOP_GTT | {"trigger_value": trigger})
     trader.kite.pin_price("NSE:INFY", now)
+    trader.clock.advance(3)  # a quote serves for that long
 
     assert code_of(await asked.approve_in_vain()) == "parameters_changed"
     assert not trader.wire.writes
@@ -198,7 +199,7 @@ async def test_legs_that_differ_are_not_made_alike_by_a_modification(trader, dif
 async def test_a_stored_gtt_that_cannot_be_read_is_a_clear_error(trader):
     trader.wire.reply("GET", "/gtt", body={"status": "success", "data": {"condition": None}})
 
-    error = await trader.refusal("gtt delete", trigger_id=1)
+    error = await trader.refusal("gtt modify", trigger_id=1, quantity=5)
 
     assert error.startswith("Kite API error [DataException]")
 

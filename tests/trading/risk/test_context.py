@@ -86,7 +86,8 @@ async def test_an_exit_that_other_orders_already_make_is_warned_of(trader):
     trader.kite.set_position("NSE:TCS", "MIS", 10, 3200)
     trader.kite.place_order(**market("NSE:TCS", -10, order_type="SL-M", trigger_price=3100))
 
-    (warning,) = (await trader.call("orders preview", **market("NSE:TCS", -10)))["warnings"]
+    exit = market("NSE:TCS", -10, keep_stops=True)
+    (warning,) = (await trader.call("orders preview", **exit))["warnings"]
 
     assert "they are for more than you hold" in warning
 
@@ -115,7 +116,8 @@ async def test_selling_a_hedge_is_warned_of(trader):
 async def test_a_reply_that_makes_no_sense_costs_only_its_own_part_of_the_context(
     trader, path, data
 ):
-    trader.wire.reply(None, path, body={"status": "success", "data": data})
+    method = "POST" if path.startswith("/margins") else "GET"
+    trader.wire.reply(method, path, body={"status": "success", "data": data})
 
     asked = await trader.ask("orders place", **limit())
 
@@ -141,7 +143,7 @@ async def test_zerodhas_samples_fill_the_whole_context(trader, zerodha_data):
 
     for what, arguments in [
         ("orders place", limit()),
-        ("gtt place", STOP_GTT | {"trigger_value": 1300}),
+        ("gtt place", STOP_GTT | {"trigger_value": 1300, "limit_price": 1295}),
     ]:
         asked = await trader.ask(what, **arguments)
         assert "Unknown" not in asked.context.values()

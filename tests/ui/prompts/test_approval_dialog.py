@@ -61,7 +61,7 @@ async def test_legs_that_are_out_of_sight_must_be_scrolled_to(rig, assistant, qu
     dialog = await eventually(lambda: queue.dialog)
     await eventually(dialog.confirmation.isVisible)
     await eventually(lambda: "Scroll down" in text_of(dialog))
-    QTest.keyClicks(dialog.confirmation, "20")
+    QTest.keyClicks(dialog.confirmation, "2,90,000")
     for _ in range(2):
         rig.clock.advance(ARMING_DELAY)
         await assistant.call("session", mode="status")
@@ -180,12 +180,12 @@ async def test_a_value_that_never_comes_is_unknown_and_must_be_typed_for(rig, as
     await eventually(dialog.confirmation.isVisible)
     assert "Value\nUnknown" in text_of(dialog)
     assert dialog.approve_button.mapToGlobal(QPoint()) == buttons_at
-    rig.wire.heal()
     QTest.keyClicks(dialog.confirmation, "10")
     await armed(dialog)
     QTest.keyClicks(dialog.confirmation, "0")
     assert not dialog.approve_button.isEnabled()
     QTest.keyClick(dialog.confirmation, Qt.Key.Key_Backspace)
+    rig.wire.heal()
     QTest.keyClick(dialog.confirmation, Qt.Key.Key_Return, CHORD)
 
     assert value_of(await call)["order_id"]

@@ -138,7 +138,7 @@ async def test_a_refused_cancellation_is_reported(front, rig):
     front.open_menu()
     await front.choose("Open orders: 1", "Cancel")
     await approve(front)
-    assert "Being processed" in await front.message("The order was not cancelled")
+    assert "Being processed" in await front.message("Refused by Kite")
 
 
 async def test_an_order_that_ended_meanwhile_is_reported_without_a_dialog(front, rig):

@@ -19,18 +19,18 @@ from kite_desktop.arguments.types import (
 )
 from kite_desktop.base import advice
 from kite_desktop.base.errors import InvalidInput
-from kite_desktop.broker.models.alert import Alert, item_fields
+from kite_desktop.broker.models.alert import Alert, StoredAlert, item_fields
 from kite_desktop.broker.models.row import Row
+from kite_desktop.broker.parsed import required
 from kite_desktop.broker.writes import Fields
 from kite_desktop.catalog.instrument import split_id
-from kite_desktop.trading.errors import reading_rows
 from kite_desktop.trading.proposals.alerts.actions import (
     CreateAlert,
     DeleteAlerts,
     ModifyAlert,
-    StoredAlert,
 )
-from kite_desktop.trading.proposals.orders.place import OrderRequest, normalise_order
+from kite_desktop.trading.proposals.orders.requests import OrderRequest, normalise_order
+from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.proposals.validation import Validator
 
 _MOST_ITEMS = 20
@@ -85,11 +85,13 @@ class DeleteAlertsRequest(Arguments):
     uuids: Annotated[list[Identifier], Field(min_length=1, max_length=100)]
 
 
-async def propose_alert(account: Account, request: CreateAlertRequest) -> CreateAlert:
-    return _normalise(request, None, Validator(await account.catalog.lookup_when_ready()))
+async def propose_alert(account: Account, request: CreateAlertRequest) -> Proposal:
+    return Proposal.of(
+        _normalise(request, None, Validator(await account.catalog.lookup_when_ready()))
+    )
 
 
-async def propose_alert_change(account: Account, request: ModifyAlertRequest) -> ModifyAlert:
+async def propose_alert_change(account: Account, request: ModifyAlertRequest) -> Proposal:
     """Kite wants the whole condition, so whatever is omitted is sent again as it stands."""
     (before,) = await _stored(account, request.uuids)
     if before.alert.places_orders and not before.alert.items:
@@ -109,23 +111,22 @@ async def propose_alert_change(account: Account, request: ModifyAlertRequest) ->
             advice.CHANGE_IT_IN_KITE,
             "Nothing was sent.",
         )
-    return ModifyAlert(new.alert, new.instruments, new.warnings, before)
+    return Proposal.of(ModifyAlert(new.alert, new.instruments, new.warnings, before))
 
 
-async def propose_alert_deletion(account: Account, request: DeleteAlertsRequest) -> DeleteAlerts:
-    return DeleteAlerts(await _stored(account, sorted(set(request.uuids))))
+async def propose_alert_deletion(account: Account, request: DeleteAlertsRequest) -> Proposal:
+    return Proposal.of(DeleteAlerts(await _stored(account, sorted(set(request.uuids)))))
 
 
 async def find_alerts(account: Account, uuids: list[str]) -> list[Row]:
-    rows = {row["uuid"]: row for row in await account.kite.alerts()}
+    rows = {row.get("uuid"): row for row in await account.kite.alerts()}
     if missing := [uuid for uuid in uuids if uuid not in rows]:
         raise InvalidInput(f"There is no alert {', '.join(missing)}. List them with mode 'get'.")
     return [rows[uuid] for uuid in uuids]
 
 
 async def _stored(account: Account, uuids: list[str]) -> tuple[StoredAlert, ...]:
-    with reading_rows():
-        alerts = tuple(map(StoredAlert.from_row, await find_alerts(account, uuids)))
+    alerts = tuple(required(StoredAlert, row) for row in await find_alerts(account, uuids))
     if deleted := [each.uuid for each in alerts if each.status == "deleted"]:
         raise InvalidInput(f"Alert {', '.join(deleted)} has been deleted. Nothing was sent.")
     return alerts

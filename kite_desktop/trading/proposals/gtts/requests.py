@@ -20,16 +20,19 @@ from kite_desktop.arguments.types import (
 from kite_desktop.base import advice
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
-from kite_desktop.broker.models.gtt import Gtt, GttLeg, StoredGtt
+from kite_desktop.broker.errors import KiteError, is_definite
+from kite_desktop.broker.models.gtt import Gtt, GttLeg
 from kite_desktop.broker.models.order import Order
-from kite_desktop.broker.parsed import required
 from kite_desktop.catalog.instrument import Instrument, unprefixed
 from kite_desktop.finance.rupees import digits, price
-from kite_desktop.portfolio.prices import LastPrice, fetch_last_price
-from kite_desktop.trading.errors import reading_rows
+from kite_desktop.portfolio.pending import in_gtt
+from kite_desktop.portfolio.reader import read_prices
+from kite_desktop.portfolio.snapshot import LastPrice, Snapshot
+from kite_desktop.trading.proposals.action import NEW
 from kite_desktop.trading.proposals.gtts.actions import DeleteGtt, ModifyGtt, PlaceGtt
-from kite_desktop.trading.proposals.orders.place import Side
+from kite_desktop.trading.proposals.orders.requests import Side
 from kite_desktop.trading.proposals.orders.rules import check_gtt
+from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.proposals.validation import Validator
 
 _PREFIXES = {"single": ("",), "two-leg": ("lower_", "upper_")}
@@ -75,24 +78,24 @@ class ModifyGttRequest(_Legs, DeleteGttRequest):
     last_price: Price | None = None
 
 
-async def propose_gtt(account: Account, request: PlaceGttRequest) -> PlaceGtt:
+async def propose_gtt(account: Account, request: PlaceGttRequest) -> Proposal:
     validator = Validator(await account.catalog.lookup_when_ready())
     exchange, symbol = unprefixed(request.exchange, request.tradingsymbol)
     instrument = validator.tradable(exchange, symbol)
     symbol = instrument.tradingsymbol if instrument else symbol
     template = Order(exchange, symbol, request.transaction_type, 0, request.product, "LIMIT")
     legs = _legs(request, request.trigger_type, template, (), instrument, validator)
-    gtt, last_price = await _choose_last_price(
-        account, request.trigger_type, legs, request.last_price, None
-    )
-    return PlaceGtt(gtt, last_price, instrument, validator.finish())
+    snapshot = await read_prices(account, [template.instrument_id])
+    gtt, last = _choose_last_price(snapshot, request.trigger_type, legs, request.last_price, None)
+    return Proposal.of(PlaceGtt(gtt, last, instrument, validator.finish()), snapshot=snapshot)
 
 
-async def propose_gtt_change(account: Account, request: ModifyGttRequest) -> ModifyGtt:
+async def propose_gtt_change(account: Account, request: ModifyGttRequest) -> Proposal:
     """Kite replaces the whole GTT, so whatever is omitted is sent again as it stands."""
-    before, status = await _stored(account, request.trigger_id)
-    if status != "active":
-        raise InvalidInput(f"GTT {request.trigger_id} is {plain(status)}. Place a new one.")
+    stored = await account.parsed.gtt(request.trigger_id)
+    before = stored.gtt
+    if not stored.is_active:
+        raise InvalidInput(f"GTT {request.trigger_id} is {plain(stored.status)}. Place a new one.")
     legs_differ = len({(it.transaction_type, it.product) for it in before.orders}) > 1
     if before.type not in _PREFIXES or legs_differ:
         raise InvalidInput(
@@ -115,20 +118,20 @@ async def propose_gtt_change(account: Account, request: ModifyGttRequest) -> Mod
     legs = _legs(request, kind, template, kept.legs if kept else (), instrument, validator)
     if legs == before.legs:
         raise InvalidInput(f"GTT {request.trigger_id} already has those terms. Nothing was sent.")
-    gtt, last_price = await _choose_last_price(account, kind, legs, request.last_price, kept)
-    return ModifyGtt(gtt, last_price, instrument, validator.finish(), request.trigger_id, before)
+    snapshot = await read_prices(account, [template.instrument_id])
+    gtt, last = _choose_last_price(snapshot, kind, legs, request.last_price, kept)
+    change = ModifyGtt(gtt, last, instrument, validator.finish(), stored)
+    return Proposal.of(change, snapshot=snapshot)
 
 
-async def propose_gtt_deletion(account: Account, request: DeleteGttRequest) -> DeleteGtt:
-    gtt, status = await _stored(account, request.trigger_id)
-    instrument = account.catalog.lookup().find(gtt.orders[0].exchange, gtt.orders[0].tradingsymbol)
-    return DeleteGtt(request.trigger_id, gtt, status, instrument)
-
-
-async def _stored(account: Account, trigger_id: int) -> tuple[Gtt, str]:
-    row = await account.kite.gtt(trigger_id)
-    with reading_rows():
-        return required(StoredGtt, row).gtt, row["status"]
+async def propose_gtt_deletion(account: Account, request: DeleteGttRequest) -> Proposal:
+    try:
+        stored = await account.parsed.gtt(request.trigger_id)
+    except KiteError as error:
+        if is_definite(error):
+            raise
+        return Proposal.of(DeleteGtt(request.trigger_id))
+    return Proposal.of(DeleteGtt.of(stored, account.catalog.lookup()))
 
 
 def _legs(
@@ -164,8 +167,8 @@ def _legs(
     return tuple(legs)
 
 
-async def _choose_last_price(
-    account: Account,
+def _choose_last_price(
+    snapshot: Snapshot,
     kind: str,
     legs: tuple[GttLeg, ...],
     claimed: Decimal | None,
@@ -173,8 +176,10 @@ async def _choose_last_price(
 ) -> tuple[Gtt, LastPrice]:
     """Choose the `last_price` to send, refusing one that would turn a trigger round."""
     order = legs[0].order
-    last = await fetch_last_price(account, order.exchange, order.tradingsymbol)
-    if not (last := last or (LastPrice(claimed, "caller") if claimed else None)):
+    last = snapshot.last_price(order.instrument_id)
+    if claimed and not (last and last.source in ("quote", "portfolio")):
+        last = LastPrice(claimed, "caller")
+    if not last:
         raise InvalidInput("Invalid arguments: last_price: give it, as Kite has none to offer.")
     gtt = Gtt(kind, legs, last.value)
     meant = [gtt.falls(claimed)] if claimed else []
@@ -184,7 +189,7 @@ async def _choose_last_price(
         triggers = " and ".join(digits(leg.trigger) for leg in legs)
         next_step = (
             advice.CHECK_STALE_PRICE
-            if last.source == "portfolio"
+            if last.source in ("portfolio", "margin")
             else "Choose another trigger, or place an order now."
         )
         raise InvalidInput(
@@ -193,4 +198,12 @@ async def _choose_last_price(
             next_step,
             "Nothing was sent.",
         )
+    for each in in_gtt(gtt, NEW):
+        if each.is_adverse and not each.is_stop and each.trigger:
+            side = "below" if order.is_buy else "above"
+            raise InvalidInput(
+                f"Invalid arguments: limit_price: it is {side} the trigger of "
+                f"{price(each.trigger)}, so the order could not fill when the price got there. "
+                "Put the limit at the trigger or beyond it. Nothing was sent."
+            )
     return gtt, last

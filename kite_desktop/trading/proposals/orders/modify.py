@@ -1,226 +1,160 @@
-"""Modifying and cancelling an order, both of which start from its latest history entry."""
+"""Modifying an order."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from kite_desktop.accounts.account import Account
-from kite_desktop.arguments.types import (
-    Arguments,
-    Count,
-    CountOrZero,
-    Identifier,
-    Number,
-    PriceOrZero,
-)
-from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base import advice
 from kite_desktop.base.text import plain
-from kite_desktop.broker.models.order import CASH_EXCHANGES, ENDED, LIMIT_TYPES, STOP_TYPES, Order
-from kite_desktop.broker.models.row import as_price
+from kite_desktop.broker.models.order import CASH_EXCHANGES, MARKET_TYPES, STOP_TYPES, Order
+from kite_desktop.broker.models.order_status import OrderStatus
+from kite_desktop.broker.models.receipts import OrderReceipt
+from kite_desktop.broker.rate_limiter import Lane
 from kite_desktop.broker.writes import Fields, Write, as_fields
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.finance.rupees import grouped, price
+from kite_desktop.portfolio.pending import PendingOrder, as_order
+from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.errors import ApprovalFailed
-from kite_desktop.trading.proposals.base import Action
-from kite_desktop.trading.proposals.orders.latest import latest_section, read_latest, terms
-from kite_desktop.trading.proposals.orders.place import (
-    OrderType,
-    Validity,
-    Variety,
-    market_protection,
+from kite_desktop.trading.journal.entry import Attempt, Receipt
+from kite_desktop.trading.proposals.action import Action, Finding
+from kite_desktop.trading.proposals.kite_lists import KiteLists
+from kite_desktop.trading.proposals.orders.latest import (
+    as_pending,
+    latest_section,
+    read_history,
+    terms,
 )
-from kite_desktop.trading.proposals.orders.rules import check_modification
-from kite_desktop.trading.proposals.validation import Validator
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.review.review import Review, Section
 
 
-class CancelRequest(Arguments):
-    order_id: Identifier
-    variety: Variety | None = None
-
-
-class ModifyRequest(CancelRequest):
-    quantity: Count | None = None
-    order_type: OrderType | None = None
-    price: PriceOrZero | None = None
-    trigger_price: PriceOrZero | None = None
-    validity: Validity | None = None
-    validity_ttl: Count | None = None
-    disclosed_quantity: CountOrZero | None = None
-    market_protection: Number | None = None
-
-
 @dataclass(frozen=True)
-class _Amendment(Action):
-    latest: Mapping[str, Any]
-    instrument: Instrument | None
-
-    @property
-    def _path(self) -> str:
-        return f"/orders/{self.latest['variety']}/{self.latest['order_id']}"
-
-    @property
-    def _current(self) -> Order:
-        return Order.from_row(self.latest)
-
-
-@dataclass(frozen=True)
-class ModifyOrder(_Amendment):
+class ModifyOrder(Action):
     operation = "modify_order"
+    part = Part.ORDERS
+    lane = Lane.ORDERS
+    kite_page = "order book"
 
+    latest: OrderStatus
+    instrument: Instrument | None
     fields: Fields
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def order(self) -> Order:
+        """The whole order as it would then be."""
+        held = as_fields(
+            exchange=self.latest.exchange,
+            tradingsymbol=self.latest.tradingsymbol,
+            transaction_type=self.latest.transaction_type,
+            product=self.latest.product,
+            quantity=self.latest.quantity,
+        )
+        return Order.from_fields(held + self.fields)
 
     @property
     def write(self) -> Write:
-        return Write("PUT", self._path, self.fields)
+        return Write("PUT", f"/orders/{self.latest.variety}/{self.latest.order_id}", self.fields)
 
     @property
-    def orders(self) -> tuple[Order, ...]:
-        return (Order.unfilled({**self.latest, **dict(self.fields)}),)
+    def adds(self) -> tuple[PendingOrder, ...]:
+        return self._left_after(self.latest)
 
     @property
-    def replaces(self) -> tuple[Order, ...]:
-        return (Order.unfilled(self.latest),)
+    def replaces(self) -> tuple[PendingOrder, ...]:
+        return as_pending(self.latest)
 
     @property
-    def confirmation(self) -> tuple[str, int]:
-        return "quantity", int(self.write.get("quantity") or self._current.quantity)
+    def quantity(self) -> int:
+        return self.order.quantity
+
+    def adds_at(self, snapshot: Snapshot) -> tuple[PendingOrder, ...]:
+        return self._left_after(snapshot.order(self.latest.order_id) or self.latest)
 
     def review(self) -> Review:
-        order = self._current
-        loses_stop = order.order_type in STOP_TYPES and self.orders[0].order_type not in STOP_TYPES
         changes = wording.field_lines(self.fields, self.instrument, before=terms(self.latest))
+        others = (f"{it.label.lower()} {it}" for it in changes if it.was)
+        change = ", ".join(_main_changes(self.latest.order, self.order) or others)
         return Review(
-            headline=f"Change {order.tradingsymbol} order: {self._change_in_words()}",
-            subject=wording.contract(order, self.instrument),
+            headline=f"Change {self.order.tradingsymbol} order: {change or 'reprice at market'}",
+            subject=wording.contract(self.order, self.instrument),
             tone="change",
             sections=(Section("", changes), latest_section(self.latest)),
-            warnings=self.warnings + (wording.STOP_REMOVED,) * loses_stop,
+            warnings=self.warnings,
         )
 
-    def _change_in_words(self) -> str:
-        """Such as "10 → 60 shares, ₹1,450.00 → ₹1,460.00"."""
-        old, new = self._current, Order.from_row({**self.latest, **dict(self.fields)})
-        changes = []
-        if new.quantity != old.quantity:
-            unit = " shares" if old.exchange in CASH_EXCHANGES else ""
-            changes.append(f"{grouped(old.quantity)} → {grouped(new.quantity)}{unit}")
-        if new.limit != old.limit:
-            changes.append(
-                " → ".join(price(it.limit) if it.limit else "market" for it in (old, new))
-            )
-        stops = [it.trigger_price if it.order_type in STOP_TYPES else None for it in (old, new)]
-        if stops[0] != stops[1]:
-            changes.append("trigger " + " → ".join(price(it) if it else "none" for it in stops))
-        lines = wording.field_lines(self.fields, self.instrument, before=terms(self.latest))
-        return ", ".join(changes or (f"{it.label.lower()} {it}" for it in lines if it.was))
+    def shrunk_to(self, quantity: int) -> "ModifyOrder | None":
+        if self.latest.filled_quantity or self.latest.variety in ("co", "iceberg"):
+            return None
+        rest = tuple(field for field in self.fields if field[0] != "quantity")
+        return replace(self, fields=as_fields(quantity=quantity) + rest)
 
-    async def recheck(self, account: Account) -> list[str]:
-        history = await account.kite.order_history(self.latest["order_id"])
+    async def reread(self, account: Account, attempt: Attempt) -> None:
+        history = await read_history(account, self.latest.order_id)
         now = history[-1] if history else None
-        if not now or now["status"] in ENDED:
-            raise _changed(f"is now {plain(now['status']) if now else 'gone'}")
-        if terms(now) != terms(self.latest):
+        if not (now and now.is_live):
+            raise _changed(f"is now {plain(now.status) if now else 'gone'}")
+        if _terms_in_history(now) != _terms_in_history(self.latest):
             raise _changed("has been modified elsewhere")
-        if self.write.get("quantity") and now.get("filled_quantity"):
+        if self.write.get("quantity") and now.filled_quantity:
             raise _changed("has started to fill")
-        return [str(position) for position in range(len(history))]
+        attempt.history_length = len(history)
+
+    @classmethod
+    def receipt(cls, attempt: Attempt, reply: Any) -> Receipt:
+        return OrderReceipt.model_validate(reply).model_dump()
+
+    @classmethod
+    def note(cls, attempt: Attempt) -> str:
+        return advice.NOT_YET_FILLED.for_assistant
+
+    @classmethod
+    async def find(cls, attempt: Attempt, lists: KiteLists) -> Finding:
+        order_id = attempt.write.target
+        if not any(row.order_id == order_id for row in await lists.orders()):
+            return Finding()
+        history = await lists.kite.order_history(order_id)
+        since = history.rows[attempt.history_length :]
+        sent = _without_what_history_lacks(dict(attempt.write.fields))
+        if sent["order_type"] in MARKET_TYPES:
+            del sent["order_type"]  # it reads back as a limit
+        was_modified = any("MODIF" in row.status for row in since)
+        has_terms = any(sent.items() <= terms(row).items() for row in since)
+        return Finding(({"order_id": order_id},) if was_modified and has_terms else ())
+
+    @classmethod
+    def is_done(cls, attempt: Attempt) -> bool:
+        wanted = attempt.write.get("quantity")
+        is_shown = all(wanted in (None, str(it.quantity)) for it in attempt.orders.values())
+        return attempt.state == "accepted" and is_shown
+
+    def _left_after(self, row: OrderStatus) -> tuple[PendingOrder, ...]:
+        left = self.order.quantity - (row.filled_quantity or 0) + self.latest.in_later_legs
+        return (as_order(replace(self.order, quantity=max(left, 0)), self.latest.order_id),)
 
 
-@dataclass(frozen=True)
-class CancelOrder(_Amendment):
-    operation = "cancel_order"
-
-    @property
-    def write(self) -> Write:
-        parent = self.latest.get("parent_order_id") or None
-        return Write("DELETE", self._path, as_fields(parent_order_id=parent))
-
-    @property
-    def _exits_cover_order(self) -> bool:
-        return self.latest["variety"] == "co" and bool(self.latest.get("parent_order_id"))
-
-    def review(self) -> Review:
-        order = self._current
-        if self._exits_cover_order:
-            headline = f"Exit position: {wording.action(Order.unfilled(self.latest))} at market"
-            warnings = ["Cancelling a cover order's stop exits its position at the market price."]
-        else:
-            headline = f"Cancel order: {wording.action(order)}"
-            warnings = [wording.STOP_REMOVED] * (order.order_type in STOP_TYPES)
-        if filled := self.latest.get("filled_quantity"):
-            warnings.append(f"{grouped(filled)} of {grouped(order.quantity)} have filled and stay.")
-        named = as_fields(order_id=self.latest["order_id"], variety=order.variety)
-        kind = as_fields(order_type=order.order_type, trigger_price=order.trigger_price)
-        return Review(
-            headline=headline,
-            subject=wording.contract(order, self.instrument),
-            tone=wording.tone(order) if self._exits_cover_order else "remove",
-            sections=(
-                Section("", wording.field_lines(named + self.write.fields, self.instrument)),
-                latest_section(self.latest, *wording.field_lines(kind, self.instrument)),
-            ),
-            warnings=tuple(warnings),
-        )
+def _main_changes(old: Order, new: Order) -> list[str]:
+    """Such as "10 → 60 shares" and "₹1,450.00 → ₹1,460.00"."""
+    changes = []
+    if new.quantity != old.quantity:
+        unit = " shares" if old.exchange in CASH_EXCHANGES else ""
+        changes.append(f"{grouped(old.quantity)} → {grouped(new.quantity)}{unit}")
+    if new.limit != old.limit:
+        changes.append(" → ".join(price(it.limit) if it.limit else "market" for it in (old, new)))
+    triggers = [it.trigger_price if it.order_type in STOP_TYPES else None for it in (old, new)]
+    if triggers[0] != triggers[1]:
+        changes.append("trigger " + " → ".join(price(it) if it else "none" for it in triggers))
+    return changes
 
 
-async def propose_cancellation(account: Account, request: CancelRequest) -> CancelOrder:
-    latest = await read_latest(account, request.order_id, request.variety)
-    listings = account.catalog.lookup()  # a cancellation never waits for a download
-    return CancelOrder(latest, listings.find(latest["exchange"], latest["tradingsymbol"]))
+def _terms_in_history(row: OrderStatus) -> dict[str, str]:
+    return _without_what_history_lacks(terms(row))
 
 
-async def propose_modification(account: Account, request: ModifyRequest) -> ModifyOrder:
-    if not request.model_fields_set - {"order_id", "variety"}:
-        names = [
-            name for name in ModifyRequest.model_fields if name not in CancelRequest.model_fields
-        ]
-        raise InvalidInput(f"Invalid arguments: give at least one of {', '.join(names)}.")
-    latest = await read_latest(account, request.order_id, request.variety)
-    validator = Validator(await account.catalog.lookup_when_ready())
-    instrument = validator.listed(latest["exchange"], latest["tradingsymbol"])
-    order = Order.from_row(latest)
-
-    # The type goes with its prices, as Kite advises. The quantity goes only if it changes.
-    order_type = request.order_type or order.order_type
-    price = request.price or (order.price if order_type in LIMIT_TYPES else None)
-    trigger = request.trigger_price or (order.trigger_price if order_type in STOP_TYPES else None)
-    quantity = request.quantity if request.quantity != order.quantity else None
-    protection = request.market_protection
-    if protection is None:
-        protection = as_price(latest.get("market_protection"))
-
-    validator.ticks("price", request.price, instrument)
-    validator.ticks("trigger_price", request.trigger_price, instrument)
-    validator.lots("quantity", quantity, instrument)
-    validator.require(
-        not (quantity and latest.get("filled_quantity")),
-        "quantity: the order is partly filled, and Kite doesn't say whether a new quantity counts "
-        "the fills; cancel it and place another",
-    )
-    validator.require(
-        not (quantity and order.variety in ("co", "iceberg")),
-        f"quantity: Kite can't change it for variety {order.variety}; cancel it and place another",
-    )
-
-    fields = as_fields(
-        quantity=quantity,
-        order_type=order_type,
-        price=price,
-        trigger_price=trigger,
-        market_protection=market_protection(validator, order_type, protection),
-        validity=request.validity,
-        validity_ttl=request.validity_ttl,
-        disclosed_quantity=request.disclosed_quantity,
-        order_id=latest["order_id"],
-        parent_order_id=latest.get("parent_order_id") or None,
-        variety=order.variety,
-    )
-    check_modification(validator, latest, fields, instrument)
-    validator.require(set(fields) - terms(latest).items(), "the order already has those terms")
-    return ModifyOrder(latest, instrument, fields, validator.finish())
+def _without_what_history_lacks(fields: dict[str, str]) -> dict[str, str]:
+    return {k: v for k, v in fields.items() if k not in ("market_protection", "validity_ttl")}
 
 
 def _changed(what: str) -> ApprovalFailed:

@@ -1,88 +1,39 @@
-"""A new order: from a caller's arguments to the exact request."""
+"""Placing an order, and finding it again if Kite's answer is lost."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Any
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import TypeAdapter
 
-from kite_desktop.accounts.account import Account
-from kite_desktop.arguments.types import (
-    LOWER,
-    UPPER,
-    Arguments,
-    Count,
-    CountOrZero,
-    Exchange,
-    Identifier,
-    Number,
-    PriceOrZero,
-    Symbol,
-)
+from kite_desktop.base import advice
 from kite_desktop.base.text import counted
-from kite_desktop.broker.models.order import (
-    MARKET_TYPES,
-    Order,
-    is_our_tag,
-    new_tag,
-    tags_of,
-)
-from kite_desktop.broker.writes import Fields, Write, as_fields
-from kite_desktop.catalog.instrument import Instrument, unprefixed
+from kite_desktop.broker.models.order import Order, is_our_tag
+from kite_desktop.broker.models.order_status import OrderStatus
+from kite_desktop.broker.models.receipts import OrderReceipt, Slice
+from kite_desktop.broker.rate_limiter import Lane
+from kite_desktop.broker.writes import Fields, Write
+from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.finance.rupees import grouped
-from kite_desktop.trading.proposals.base import Action
-from kite_desktop.trading.proposals.orders.rules import Source, check_order, largest_slice
-from kite_desktop.trading.proposals.validation import Validator
+from kite_desktop.portfolio.pending import PendingOrder, as_order
+from kite_desktop.portfolio.snapshot import Part, Snapshot
+from kite_desktop.trading.journal.entry import Attempt, Receipt
+from kite_desktop.trading.proposals.action import NEW, Action, Finding
+from kite_desktop.trading.proposals.kite_lists import KiteLists, is_timely
+from kite_desktop.trading.proposals.orders.rules import largest_slice
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.review.review import Line, Review, Section
 
-AUTOMATIC_PROTECTION = Decimal(-1)
-
-
-def _not_ours(tag: str) -> str:
-    if is_our_tag(tag):
-        raise ValueError("that is a generated tag, which belongs to one order; leave it out")
-    return tag
-
-
-Side = Annotated[Literal["BUY", "SELL"], UPPER]
-OrderType = Annotated[Literal["MARKET", "LIMIT", "SL", "SL-M"], UPPER]
-Validity = Annotated[Literal["DAY", "IOC", "TTL"], UPPER]
-Variety = Annotated[Literal["regular", "co", "amo", "iceberg", "auction"], LOWER]
-Tag = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9]{0,20}$"),
-    AfterValidator(_not_ours),
-]
-
-
-class OrderRequest(Arguments):
-    tradingsymbol: Symbol
-    exchange: Exchange | None = Field(None, description="NSE (default), BSE, NFO, BFO, MCX, CDS...")
-    transaction_type: Side
-    quantity: Count = Field(description="Units, in whole lots; on MCX and CDS, lots")
-    product: Annotated[Literal["CNC", "MIS", "NRML", "MTF"], UPPER]
-    order_type: OrderType
-    variety: Variety = "regular"
-    price: PriceOrZero | None = Field(None, description="For LIMIT and SL")
-    trigger_price: PriceOrZero | None = Field(None, description="For SL, SL-M and variety co")
-    validity: Validity = "DAY"
-    validity_ttl: Count | None = Field(None, description="Minutes, for validity TTL")
-    disclosed_quantity: CountOrZero | None = None
-    iceberg_legs: Count | None = None
-    iceberg_quantity: Count | None = None
-    auction_number: Identifier | None = None
-    tag: Tag | None = Field(None, description="Leave out to get a unique one")
-    market_protection: Number | None = Field(
-        None, description="For MARKET and SL-M: a percentage, or -1 (default) for automatic"
-    )
-    autoslice: bool = Field(False, description="Split an order above the freeze quantity")
+_INCIDENTAL = ("tag", "autoslice", "market_protection", "disclosed_quantity")
 
 
 @dataclass(frozen=True)
 class PlaceOrder(Action):
     operation = "place_order"
+    part = Part.ORDERS
+    lane = Lane.ORDERS
+    kite_page = "order page"
 
     fields: Fields
     instrument: Instrument | None
@@ -90,26 +41,19 @@ class PlaceOrder(Action):
 
     @cached_property
     def order(self) -> Order:
-        return Order.from_row(dict(self.fields))
-
-    @property
-    def orders(self) -> tuple[Order, ...]:
-        return (self.order,)
+        return Order.from_fields(self.fields)
 
     @property
     def write(self) -> Write:
         return Write("POST", f"/orders/{self.order.variety}", self.fields)
 
     @property
-    def identity(self) -> Write:
-        chosen = tuple(
-            each for each in self.fields if not (each[0] == "tag" and is_our_tag(each[1]))
-        )
-        return replace(self.write, fields=chosen)
+    def adds(self) -> tuple[PendingOrder, ...]:
+        return (as_order(self.order, NEW),)
 
     def review(self) -> Review:
         order = self.order
-        lines = wording.field_lines(self.fields, self.instrument) + self._slices()
+        lines = wording.field_lines(self.fields, self.instrument) + self._slice_lines()
         return Review(
             headline=wording.capitalised(wording.action(order)),
             subject=wording.contract(order, self.instrument),
@@ -118,13 +62,77 @@ class PlaceOrder(Action):
             warnings=self.warnings,
         )
 
-    async def recheck(self, account: Account) -> list[str]:
-        if is_our_tag(self.order.tag):
-            return []  # it is unique, so no other order can be mistaken for this one
-        rows = await account.kite.orders()
-        return [row["order_id"] for row in rows if self.order.tag in tags_of(row)]
+    def shrunk_to(self, quantity: int) -> "PlaceOrder | None":
+        if self.order.variety == "iceberg":  # its legs were sized for the whole
+            return None
+        fields = tuple(
+            (name, str(min(int(value), quantity)) if name.endswith("quantity") else value)
+            for name, value in self.fields
+        )
+        return replace(self, fields=fields)
 
-    def _slices(self) -> tuple[Line, ...]:
+    @property
+    def needs(self) -> frozenset[Part]:
+        # Our own tag is unique, so no other order can be mistaken for this one.
+        return frozenset() if is_our_tag(self.order.tag) else frozenset({Part.ORDERS})
+
+    def existing_ids(self, snapshot: Snapshot) -> list[str]:
+        return [row.order_id for row in snapshot.orders or () if self.order.tag in row.tags]
+
+    @classmethod
+    def identity(cls, write: Write) -> Write:
+        return replace(write, fields=tuple(it for it in write.fields if it[0] not in _INCIDENTAL))
+
+    @classmethod
+    def receipt(cls, attempt: Attempt, reply: Any) -> Receipt:
+        # Slices come as the first order with its children or, in an older form, as one flat list.
+        slices = TypeAdapter(list[Slice] | Slice).validate_python(reply)
+        slices = slices if isinstance(slices, list) else [slices, *(slices.children or ())]
+        placed = [{"order_id": it.order_id} for it in slices if it.order_id]
+        failed = [{"error": it.error or {}} for it in slices if not it.order_id]
+        first = OrderReceipt.model_validate(placed[0] if placed else {})
+        children = [*placed[1:], *failed]
+        return {"order_id": first.order_id} | ({"children": children} if children else {})
+
+    @classmethod
+    def created_id(cls, receipt: Receipt) -> str:
+        return str(receipt["order_id"])
+
+    @classmethod
+    def note(cls, attempt: Attempt) -> str:
+        if attempt.has_doubtful_slices:
+            return (
+                "Some slices may or may not have been placed; see children. Do not send them "
+                "again: check with orders list."
+            )
+        if failed := len(attempt.failed_slices):
+            return f"Kite refused {failed} of the slices; see children. The others stand."
+        return advice.NOT_YET_FILLED.for_assistant
+
+    @classmethod
+    async def find(cls, attempt: Attempt, lists: KiteLists) -> Finding:
+        rows = (await lists.orders()).rows
+        if not attempt.has_doubtful_slices:
+            firsts = _candidates(attempt, rows)
+            return Finding(tuple(_with_slices(attempt, first, rows) for first in firsts))
+        # It is settled once the slices make up the whole quantity.
+        firsts = [row for row in rows if row.order_id == attempt.receipt["order_id"]]
+        found = [_with_slices(attempt, first, rows) for first in firsts]
+        return Finding(tuple(it for it in found if "error" not in it.get("children", [{}])[-1]))
+
+    @classmethod
+    def may_mistake(cls, attempt: Attempt, other: Attempt) -> bool:
+        mine, theirs = attempt.write, other.write
+        return mine.get("tradingsymbol") == theirs.get("tradingsymbol") and (
+            mine.get("tag") == theirs.get("tag") or attempt.state == "handed_over"
+        )
+
+    @classmethod
+    def is_done(cls, attempt: Attempt) -> bool:
+        # By quantity: an order that was cut down in Kite also reads COMPLETE.
+        return attempt.filled_quantity >= Order.from_fields(attempt.write.fields).quantity
+
+    def _slice_lines(self) -> tuple[Line, ...]:
         size, quantity = largest_slice(self.instrument), self.order.quantity
         if not (size and quantity > size and self.write.get("autoslice")):
             return ()
@@ -133,56 +141,36 @@ class PlaceOrder(Action):
         return (Line("Slices", f"{text} and 1 of {grouped(rest)}" if rest else text),)
 
 
-async def propose_order(account: Account, request: OrderRequest) -> PlaceOrder:
-    return normalise_order(request, Validator(await account.catalog.lookup_when_ready()))
+def _candidates(attempt: Attempt, rows: Iterable[OrderStatus]) -> list[OrderStatus]:
+    # Not by type: a protected MARKET order reads back as LIMIT.
+    sent = Order.from_fields(attempt.write.fields)
+    alike = [
+        row
+        for row in rows
+        if (row.instrument_id, row.transaction_type) == (sent.instrument_id, sent.transaction_type)
+        and not row.parent_order_id
+        and not any(tag.startswith("autoslice:") for tag in row.tags)
+    ]
+    timely = [row for row in alike if is_timely(attempt, row.order_timestamp)]
+    # Our own tag is unique, so it is believed even where the clocks disagree.
+    found = [row for row in (alike if is_our_tag(sent.tag) else timely) if sent.tag in row.tags]
+    if found or attempt.state != "handed_over":
+        return found
+    return [  # Kite's page may drop or shorten the tag
+        row
+        for row in timely
+        if (sent.tag or "").startswith(row.tag or "")
+        and (row.quantity, row.product) == (sent.quantity, sent.product)
+        and sent.limit in (None, row.price)
+    ]
 
 
-def normalise_order(
-    request: OrderRequest, validator: Validator, source: Source = "order"
-) -> PlaceOrder:
-    """Resolve the instrument and fill in defaults. Raises InvalidInput; never rounds."""
-    exchange, tradingsymbol = unprefixed(request.exchange, request.tradingsymbol)
-    instrument = validator.tradable(exchange, tradingsymbol)
-    price, trigger = request.price or None, request.trigger_price or None  # 0 is Kite's "none"
-    validator.ticks("price", price, instrument)
-    validator.ticks("trigger_price", trigger, instrument)
-    validator.lots("quantity", request.quantity, instrument)
-    validator.lots("iceberg_quantity", request.iceberg_quantity, instrument)
-    protection = market_protection(validator, request.order_type, request.market_protection)
-
-    fields = as_fields(
-        tradingsymbol=instrument.tradingsymbol if instrument else tradingsymbol,
-        exchange=exchange,
-        transaction_type=request.transaction_type,
-        quantity=request.quantity,
-        product=request.product,
-        order_type=request.order_type,
-        price=price,
-        trigger_price=trigger,
-        market_protection=protection,
-        validity=request.validity,
-        validity_ttl=request.validity_ttl,
-        variety=request.variety,
-        disclosed_quantity=request.disclosed_quantity or None,
-        iceberg_legs=request.iceberg_legs,
-        iceberg_quantity=request.iceberg_quantity,
-        auction_number=request.auction_number,
-        autoslice=request.autoslice or None,
-        tag=request.tag or new_tag(),
-    )
-    check_order(validator, fields, instrument, source)
-    return PlaceOrder(fields, instrument, validator.finish())
-
-
-def market_protection(
-    validator: Validator, order_type: str, given: Decimal | None
-) -> Decimal | None:
-    """Kite refuses a market order without one, and has no use for it on any other."""
-    if order_type not in MARKET_TYPES:
-        return None
-    protection = AUTOMATIC_PROTECTION if given is None else given
-    validator.require(
-        protection == AUTOMATIC_PROTECTION or Decimal("0.01") <= protection <= 100,
-        "market_protection: use -1 for automatic, or a percentage above 0 and up to 100",
-    )
-    return protection
+def _with_slices(attempt: Attempt, first: OrderStatus, rows: Iterable[OrderStatus]) -> Receipt:
+    slices = [row for row in rows if f"autoslice:{first.order_id}" in row.tags]
+    children: list[Receipt] = [{"order_id": row.order_id} for row in slices]
+    if attempt.write.get("autoslice"):
+        wanted = Order.from_fields(attempt.write.fields).quantity
+        if (missing := wanted - sum(row.quantity for row in [first, *slices])) > 0:
+            message = f"No slice was found for {missing} of the quantity."
+            children.append({"error": {"message": message}})
+    return {"order_id": first.order_id} | ({"children": children} if children else {})

@@ -14,6 +14,7 @@ from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.catalog.search.aliases import TRADED_INDICES
 from kite_desktop.trading.proposals.validation import Validator
 
+AUTOMATIC_PROTECTION = Decimal(-1)  # Kite chooses how far a market order may slip
 MOST_SLICES = 10  # that autoslice makes of one order
 
 Source = Literal["order", "modification", "alert", "single GTT", "two-leg GTT"]
@@ -53,7 +54,7 @@ class _Terms(Order):
         more: dict[str, Any] = {name: int(row.get(name) or 0) for name in counts}
         more |= {name: row[name] for name in ("validity", "auction_number") if row.get(name)}
         more["autoslice"] = bool(row.get("autoslice"))
-        return replace(cls.from_row(row), instrument=instrument, source=source, **more)
+        return replace(cls.from_fields(row), instrument=instrument, source=source, **more)
 
     @property
     def is_share(self) -> bool:

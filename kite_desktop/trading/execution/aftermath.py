@@ -1,0 +1,61 @@
+"""What an account is left with in the instruments that an approval touched, in words."""
+
+import contextlib
+
+from kite_desktop.accounts.account import Account
+from kite_desktop.base.errors import UserError
+from kite_desktop.finance.rupees import grouped
+from kite_desktop.portfolio.ledger import Ledger, Slot
+from kite_desktop.portfolio.pending import most_that_can_fill
+from kite_desktop.portfolio.reader import read_snapshot
+from kite_desktop.portfolio.snapshot import Part, Snapshot
+from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.trading.review import wording
+
+_TIMEOUT = 5.0
+_MOST_NAMED = 4
+_UNREAD = "What you hold now could not be read: look in Kite."
+
+
+async def what_is_left(account: Account, entry: Entry) -> str:
+    # What went wrong first, and then the shorts, since only a few can be named.
+    attempts = sorted(entry.attempts, key=lambda attempt: not attempt.went_wrong)
+    if not (touched := [Slot(*slot) for attempt in attempts for slot in attempt.slots]):
+        return ""
+    snapshot = await _read(account, any(slot.is_delivery for slot in touched))
+    if not snapshot:
+        return _UNREAD
+    slots = list(dict.fromkeys(snapshot.ledger.canonical(slot) for slot in touched))
+    slots.sort(key=lambda slot: (snapshot.ledger.held(slot) >= 0, not snapshot.ledger.held(slot)))
+    named = [_in_words(slot, snapshot) for slot in slots[:_MOST_NAMED]]
+    more = f"; and {len(slots) - _MOST_NAMED} more" if len(slots) > _MOST_NAMED else ""
+    return f"You now hold: {'; '.join(named)}{more}."
+
+
+async def _read(account: Account, with_holdings: bool) -> Snapshot | None:
+    vital = [Part.POSITIONS, *[Part.HOLDINGS] * with_holdings]
+    with contextlib.suppress(UserError, TimeoutError):
+        async with account.clock.timeout(_TIMEOUT):
+            if await account.current_login():
+                snapshot = await read_snapshot(account, *vital, Part.ORDERS, Part.GTTS)
+                return snapshot if snapshot.has(*vital) else None
+    return None
+
+
+def _in_words(slot: Slot, snapshot: Snapshot) -> str:
+    ledger, symbol = snapshot.ledger, slot.tradingsymbol
+    lists = (snapshot.positions, snapshot.holdings)
+    if any(listing and listing.may_hide(symbol) for listing in lists):
+        return f"{symbol} unknown"
+    held = f"{symbol} {wording.position(ledger.held(slot))}"
+    return held + (_about_stops(slot, ledger) if snapshot.has(Part.ORDERS, Part.GTTS) else "")
+
+
+def _about_stops(slot: Slot, ledger: Ledger) -> str:
+    held, bare = abs(ledger.held(slot)), ledger.unprotected(slot)
+    if not held:
+        is_left_behind = any(each.is_adverse for each in ledger.pending(slot))
+        return ", but a stop for it is still live" if is_left_behind else ""
+    if (stopped := most_that_can_fill(ledger.stops(slot))) > held:
+        return f", with stops for {grouped(stopped)}"
+    return "" if not bare else ", no stop" if bare == held else f", {grouped(bare)} with no stop"

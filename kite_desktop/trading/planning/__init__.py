@@ -1,0 +1,1 @@
+"""Turning what was asked for into steps that can be sent safely."""

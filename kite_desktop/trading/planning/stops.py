@@ -1,0 +1,90 @@
+"""Stops follow the position: an exit at the market cuts them down to what will be left."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from kite_desktop.base.errors import InvalidInput
+from kite_desktop.broker.models.order import STOP_TYPES
+from kite_desktop.portfolio.ledger import Ledger
+from kite_desktop.portfolio.pending import PendingOrder, Source, most_that_can_fill
+from kite_desktop.portfolio.snapshot import Snapshot
+from kite_desktop.trading.proposals.proposal import Step
+from kite_desktop.trading.proposals.resizing import resize
+
+
+def stop_steps(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
+    """A stop order goes before its exit, or both could fill. A GTT or an alert goes after it."""
+    before, after = snapshot.ledger, snapshot.ledger.copy()
+    exited = {}
+    for step in steps:
+        after.remove(step.action.targets)
+        for each in step.action.adds if step.at_market else ():
+            slot = before.slot_of(each.order)
+            if not each.order.opens_cover:
+                after.fill(each.order)
+                exited[slot] = before.held(slot)
+    added = []
+    for slot, held in exited.items():
+        left = max(after.held(slot) * (1 if held > 0 else -1), 0)
+        if left >= abs(held):
+            continue
+        exits = [it for it in after.pending(slot) if it.order.signed_quantity * held < 0]
+        for source, quantity in _cuts(exits, left):
+            if action := resize(source, quantity, snapshot):
+                added.append(Step(action, follows=source.kind != "order"))
+    return added
+
+
+def check_no_bracket(steps: Sequence[Step], snapshot: Snapshot) -> None:
+    """A stop order and a target order for one position don't cancel each other at Kite."""
+    ledger: Ledger = snapshot.ledger.copy()
+    resting = []
+    for step in steps:
+        for each in step.action.adds if step.leg else ():
+            if (
+                each.is_on_the_market
+                and not step.follows
+                and (
+                    step.at_market
+                    or ledger.held(ledger.slot_of(each.order)) * each.order.signed_quantity >= 0
+                )
+            ):
+                ledger.fill(each.order)
+            elif each.source.kind == "order":
+                resting.append(each)
+    for slot in {ledger.slot_of(each.order) for each in resting}:
+        held = ledger.held(slot)
+        exits = [
+            each
+            for each in resting
+            if ledger.slot_of(each.order) == slot and each.order.signed_quantity * held < 0
+        ]
+        has_both = len({each.is_on_the_market for each in exits}) == 2
+        if has_both and most_that_can_fill(exits) > abs(held):
+            raise InvalidInput(
+                f"A stop order and a target order on {slot.tradingsymbol} would not cancel each "
+                "other: after one filled, the other could open a position. Use a two-leg GTT for "
+                "CNC, MTF or NRML. For MIS, use only a stop, or a cover order. Nothing was sent."
+            )
+
+
+def _cuts(exits: Sequence[PendingOrder], left: int) -> Iterator[tuple[Source, int]]:
+    """New quantities for the stops, and apart from them the targets. The nearest are kept."""
+    by_source: defaultdict[Source, list[PendingOrder]] = defaultdict(list)
+    for each in exits:
+        if each.source.kind != "order" or each.order.order_type in STOP_TYPES:
+            by_source[each.source].append(each)
+    room = {True: left, False: left}
+    for source, legs in sorted(by_source.items(), key=lambda item: _distance(item[1][0])):
+        is_stop = source.kind == "order" or any(each.is_adverse for each in legs)
+        quantity = most_that_can_fill(legs)
+        kept = min(quantity, room[is_stop])
+        room[is_stop] -= kept
+        if kept < quantity:
+            yield source, kept
+
+
+def _distance(pending: PendingOrder) -> float:
+    """Least for the trigger that the price would reach first."""
+    trigger = float(pending.trigger or "inf")
+    return -trigger if pending.falls and pending.trigger else trigger

@@ -1,0 +1,1 @@
+"""A proposal's exposure as the review that a person reads."""

@@ -1,0 +1,124 @@
+"""The warnings in a review that come from a proposal's effect on the account."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from kite_desktop.finance.rupees import grouped, price, rupees
+from kite_desktop.portfolio.pending import PendingOrder, most_that_can_fill
+from kite_desktop.portfolio.snapshot import Part
+from kite_desktop.trading.proposals.proposal import Step
+from kite_desktop.trading.risk.effect import OrderEffect, parts_behind
+from kite_desktop.trading.risk.exposure import Exposure
+
+_FAR_FROM_MARKET = Decimal("0.05")
+_FAR_FOR_AN_OPTION = Decimal("0.25")
+_NOUNS = {"order": "order", "gtt": "GTT", "alert": "alert"}
+
+
+def warnings_for(exposure: Exposure, *, is_settled: bool) -> Iterator[str]:
+    for position in sorted(exposure.idle):
+        symbol = exposure.steps[position].action.adds[0].order.tradingsymbol
+        yield f"Nothing is left to exit or protect in {symbol}, so that will not be sent."
+    for step, effect in zip(exposure.steps, exposure.effects, strict=True):
+        for each in effect.orders:
+            yield from _about_the_price(each, step, exposure, is_settled)
+            if is_settled or each.held is not None:
+                yield from _about_the_position(each, step, exposure)
+    yield from _about_funds(exposure)
+    if is_settled:
+        yield from _about_stops(exposure)
+
+
+def _about_the_price(
+    each: OrderEffect, step: Step, exposure: Exposure, is_settled: bool
+) -> Iterator[str]:
+    order, snapshot = each.order, exposure.snapshot
+    if each.pending.is_on_the_market and not step.action.adds[0].is_on_the_market:
+        yield "The alert's condition holds already, so its orders would be placed at once."
+    elif is_settled and step.action.may_trade_at_once(snapshot):
+        yield "It can't be told whether the alert's condition holds. If so, it trades at once."
+    last = snapshot.last_price(order.instrument_id)
+    if not (last and order.limit and each.pending.is_on_the_market):
+        return
+    far = _FAR_FOR_AN_OPTION if each.contract.is_option else _FAR_FROM_MARKET
+    if abs(gap := order.limit / last.value - 1) > far:
+        yield (
+            f"{price(order.limit)} is {abs(gap):.0%} {'above' if gap > 0 else 'below'} "
+            f"{order.tradingsymbol}'s last price of {price(last.value)}."
+        )
+
+
+def _about_the_position(each: OrderEffect, step: Step, exposure: Exposure) -> Iterator[str]:
+    order, symbol = each.order, each.order.tradingsymbol
+    if each.held is None:
+        if each.kind == "unknown":
+            yield f"Kite did not list what is held, so {symbol} may open a position or close one."
+        return
+    closable = max(each.held * (-1 if order.is_buy else 1), 0)
+    if each.outlives_cover:
+        yield (
+            f"With {symbol}, {grouped(each.outlives_cover)} of a short loses its cover before it "
+            "expires: the cover expires first."
+        )
+    if each.uncovers and not each.opens:
+        yield f"Closing {symbol} may leave a short position without its cover."
+    if order.is_delivery and not order.is_buy and order.quantity > closable:
+        held = f"only {grouped(closable)} are" if closable else "none is"
+        yield f"It sells {grouped(order.quantity)} {symbol}, but {held} held as {order.product}."
+    elif each.opens and order.quantity <= closable and not order.opens_cover:
+        yield _why_it_is_no_exit(each, exposure)
+    if any(each.pending.is_looser_than(old) for old in step.action.replaces):
+        yield f"This loosens the stop on {symbol}."
+
+
+def _why_it_is_no_exit(each: OrderEffect, exposure: Exposure) -> str:
+    symbol, ledger = each.order.tradingsymbol, exposure.before
+    if each.opens <= ledger.doubted(each.slot):
+        return (
+            f"Kite's lists leave it unclear how many {symbol} are left after today's sales, so "
+            "this does not count as an exit."
+        )
+    others = (
+        f"Other orders already close some or all of {symbol}. "
+        "Together with this one, they are for more than you hold."
+    )
+    if each.pending.is_stop or not ledger.stops(each.slot):
+        return others
+    return f"{others} Its stop could fill as well: a two-leg GTT is the safe form of both."
+
+
+def _about_funds(exposure: Exposure) -> Iterator[str]:
+    needed, funds = exposure.margin_needed, exposure.funds
+    opening = [it for it in exposure.orders if it.opens and it.pending.is_on_the_market]
+    is_new = opening and not any(step.action.replaces for step in exposure.steps if step.leg)
+    sales = [it.worth.gross or 0 for it in exposure.orders if it.gets_out and it.slot.is_delivery]
+    if is_new and needed and funds is not None and needed > funds + sum(sales):
+        yield f"It needs {rupees(needed)} of margin, and {rupees(funds)} is available."
+
+
+def _about_stops(exposure: Exposure) -> Iterator[str]:
+    snapshot = exposure.snapshot
+    for slot, quantity in exposure.unprotected.items():
+        yield f"This removes a stop-loss. {grouped(quantity)} {slot.tradingsymbol} will have none."
+    for step in exposure.steps:
+        for old in step.action.replaces:
+            is_unread = not snapshot.has(*parts_behind(old.order), step.action.part)
+            if old.is_adverse and is_unread and not any(it.is_stop for it in step.action.adds):
+                yield "This removes a stop-loss. Whatever it protects will have none."
+    exits = {it.slot for it in exposure.orders if it.room and it.pending.is_on_the_market}
+    for slot, pending in exposure.left_over.items():
+        if slot in exits:
+            yield _left_behind(pending, is_delivery=slot.is_delivery)
+    if exits and not snapshot.has(Part.GTTS):
+        yield "Kite did not list the GTTs, so any stop on what this exits will stay."
+
+
+def _left_behind(pending: list[PendingOrder], *, is_delivery: bool) -> str:
+    first, quantity = pending[0], grouped(most_that_can_fill(pending))
+    noun = _NOUNS[first.source.kind]
+    what = (
+        f"{noun} to {first.order.transaction_type.lower()} {quantity} {first.order.tradingsymbol}"
+    )
+    ending = "Kite would refuse it" if is_delivery else "it could open a new position"
+    safe_form = "" if is_delivery else " A two-leg GTT is the safe form of a stop and a target."
+    return f"The {what} stays. Once this has filled, {ending}.{safe_form}"

@@ -1,0 +1,66 @@
+"""How an effect differs from the one that was shown, where that matters."""
+
+from decimal import Decimal
+
+from kite_desktop.finance.rupees import grouped, price
+from kite_desktop.trading.review import wording
+from kite_desktop.trading.risk.effect import Effect, OrderEffect
+from kite_desktop.trading.risk.exposure import Exposure
+
+_MOST_GROWTH = Decimal("0.02")
+_MOST_GROWTH_OF_AN_OPTION = Decimal("0.10")
+
+
+def worsening(shown: Effect, now: Effect) -> str | None:
+    """Why the step may not be sent on the strength of having been shown so."""
+    pairs = zip(shown.orders, now.orders, strict=False)
+    return next(filter(None, (_worsening(*pair) for pair in pairs)), None)
+
+
+def what_changed(shown: Exposure, now: Exposure) -> str | None:
+    """What a person who has read `shown` must be told before approving `now`."""
+    for position, (old, new) in enumerate(zip(shown.effects, now.effects, strict=True)):
+        if position in now.idle - shown.idle:
+            return f"Nothing is left to exit or protect in {old.orders[0].order.tradingsymbol}."
+        if reason := worsening(old, new):
+            return reason
+        if len(old.orders) != len(new.orders):
+            return f"There is some {new.orders[0].order.tradingsymbol} to exit or protect again."
+        for was, each in zip(old.orders, new.orders, strict=True):
+            if news := _news(was, each):
+                return news
+    if any(quantity > shown.unprotected.get(slot, 0) for slot, quantity in now.unprotected.items()):
+        return "It would now leave more without a stop."
+    if now.left_over.keys() - shown.left_over.keys():
+        return "A stop or target has been set since, and would be left behind."
+    return None
+
+
+def _worsening(was: OrderEffect, now: OrderEffect) -> str | None:
+    symbol = now.order.tradingsymbol
+    if now.pending.is_on_the_market and not was.pending.is_on_the_market:
+        return f"The alert's condition now holds, so it would trade {symbol} at once."
+    if now.kind != "covers" and (now.opens > was.opens or (was.kind == "covers" and now.opens)):
+        return f"The account has changed, so {grouped(now.opens)} {symbol} would be a new position."
+    if now.uncovers > was.uncovers or now.outlives_cover > was.outlives_cover:
+        return f"The account has changed, so {symbol} would leave a short with less cover."
+    if was.gets_out or not (was.worth.price and now.worth.price):
+        return None
+    most = _MOST_GROWTH_OF_AN_OPTION if now.contract.is_option else _MOST_GROWTH
+    if (growth := now.worth.price / was.worth.price - 1) > most:
+        prices = f"from {price(was.worth.price)} to {price(now.worth.price)}"
+        return f"{symbol} has risen {growth:.1%}, {prices}."
+    return None
+
+
+def _news(was: OrderEffect, now: OrderEffect) -> str | None:
+    symbol = now.order.tradingsymbol
+    if was.kind == "unknown" and now.kind != "unknown":
+        return f"Kite has now listed what is held in {symbol}."
+    if was.worth.value is None and now.worth.value is not None and not now.gets_out:
+        return f"The value of {symbol} has now been found."
+    if was.order.quantity != now.order.quantity:
+        return f"It is now for {grouped(now.order.quantity)} {symbol}, which is what is left."
+    if was.held is not None and now.held is not None and was.held != now.held:
+        return f"{symbol} held: {wording.position(was.held)} → {wording.position(now.held)}."
+    return None
