@@ -114,7 +114,10 @@ def _run_with_windows(folder: Path, options: argparse.Namespace) -> None:
                 await quit_requested.wait()
 
     application, quit_requested = create_application(), asyncio.Event()
-    record_desktop(folder)
+    try:
+        record_desktop(folder)
+    except OSError as error:  # on a full disk, reading still works
+        log.warning("The desktop was not recorded: %s", error)
     try:
         run_to_the_end(application, run(), quit_requested.set)
     except UserError as error:

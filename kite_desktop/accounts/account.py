@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 
 from kite_desktop.accounts.credentials import Login
+from kite_desktop.accounts.doubts import Doubts
 from kite_desktop.accounts.policy_store import PolicyStore
 from kite_desktop.accounts.session import Session
 from kite_desktop.accounts.settings import PRACTICE
@@ -45,6 +46,7 @@ class Account:
         self.session = Session(name, self.kite, vault, clock)
         self.policy_store = PolicyStore(name, vault, clock, venue.policy)
         self.keyring_fault: str | None = None
+        self.doubts = Doubts()  # from the latest check against Kite
         self.changed: Signal[[]] = Signal()
         self.login_needed: Signal[[Account]] = Signal()  # once each time that the login is missed
 

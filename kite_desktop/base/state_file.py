@@ -15,17 +15,24 @@ log = logging.getLogger(__name__)
 
 
 class StateFile(Generic[M]):
-    """One that is absent, damaged or of a later format starts afresh. Saving never fails."""
+    """One that is absent or damaged starts afresh. One of a later format is left as it is."""
 
     def __init__(self, file: Path, model: type[M]) -> None:
+        self.state = model()
         self._file = file
         self._saving = asyncio.Lock()
+        self._is_too_new = False
         try:
             self.state = model.model_validate_json(file.read_bytes())
-        except (OSError, ValidationError):
-            self.state = model()
+        except ValidationError as error:
+            self._is_too_new = any(it["loc"] == ("format",) for it in error.errors())
+        except OSError:
+            pass
 
     async def save(self) -> None:
+        """It never fails: on a full disk, the state lasts until the app quits."""
+        if self._is_too_new:
+            return
         async with self._saving:
             content = self.state.model_dump_json(indent=2).encode() + b"\n"
             try:

@@ -10,7 +10,7 @@ from kite_desktop.broker.errors import KiteError
 from kite_desktop.broker.models.alert import AlertFiring, StoredAlert
 from kite_desktop.broker.models.funds import BasketMargin, Funds, OrderMargin
 from kite_desktop.broker.models.gtt import StoredGtt
-from kite_desktop.broker.models.holding import FundHolding, Holding
+from kite_desktop.broker.models.holding import FundHolding, Holding, HoldingsSummary
 from kite_desktop.broker.models.order import Order
 from kite_desktop.broker.models.order_status import OrderStatus
 from kite_desktop.broker.models.position import Position
@@ -54,6 +54,9 @@ class ParsedKite:
 
     async def holdings(self) -> Listing[Holding]:
         return await _listing(Holding, await self._kite.read("/portfolio/holdings"))
+
+    async def holdings_summary(self) -> HoldingsSummary:
+        return required(HoldingsSummary, await self._kite.holdings_summary())
 
     async def fund_holdings(self) -> Listing[FundHolding]:
         return await _listing(FundHolding, await self._kite.read("/mf/holdings"))

@@ -99,7 +99,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     disconnect.add_argument("client", metavar="CLIENT", help="as `kite connect` lists it")
 
-    add("doctor", "check the set-up and say how to mend each fault", "commands.doctor:doctor")
+    doctor = add(
+        "doctor", "check the set-up and say how to mend each fault", "commands.doctor:doctor"
+    )
+    doctor.add_argument(
+        "--report", metavar="FILE", help="also write what a bug report needs, and nothing private"
+    )
     add("quit", "quit the tray app, without logging out", "commands.quit:quit_tray")
     _relay_arguments(
         add(

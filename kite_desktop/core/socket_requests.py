@@ -98,8 +98,8 @@ class SocketRequests:
             case "import":
                 await serve_import(self.history, account, greeting.files, greeting.undo, connection)
             case "doctor":
-                checks = await self.doctor.examine(account)
-                await connection.answer(checks=[asdict(check) for check in checks])
+                checks = [asdict(check) for check in await self.doctor.examine(account)]
+                await connection.answer(checks=checks, report=self.doctor.for_bug_report(account))
 
     async def _serve_mcp(
         self, account: Account, greeting: Greeting, connection: Connection

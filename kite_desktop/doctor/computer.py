@@ -1,14 +1,24 @@
 """Checks of this computer."""
 
+import contextlib
+import errno
+import filecmp
+import os
+import shutil
+import tempfile
 from pathlib import Path
 from socket import create_server
 
 from kite_desktop import __version__
 from kite_desktop.base.errors import UserError
+from kite_desktop.base.executables import kite_command
 from kite_desktop.doctor.check import Check
 from kite_desktop.link.dial import Link
 
+ON_PATH = "Command"
 KEYRING_UNUSED = Check("Keyring", "ok", "Not used while KITE_API_ROOT is set.")
+
+_PROBE_BYTES = 256 * 1024
 
 
 def tray(has_display: bool) -> Check:
@@ -62,3 +72,30 @@ def callback_port(port: int, is_ours: bool) -> Check:
             "in your app at developers.kite.trade.",
         )
     return Check("Callback port", "ok", f"Port {port} is ready for the login.")
+
+
+def write_fault(folder: Path) -> str | None:
+    """Why the folder can't take a trade's records, if it can't. It blocks."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(os.urandom(_PROBE_BYTES))  # zeros would take no room on some disks
+            probe.flush()
+            os.fsync(probe.fileno())
+    except OSError as error:
+        cause = "the disk is full" if error.errno == errno.ENOSPC else error.strerror
+        return f"Nothing can be saved in {folder}: {cause}."
+    return None
+
+
+def other_kite_on_path() -> list[Check]:
+    """A warning if typing `kite` would run some other program. It blocks."""
+    found, ours = shutil.which("kite"), kite_command()
+    with contextlib.suppress(OSError):
+        if found and not filecmp.cmp(found, ours[0], shallow=False):  # pipx may copy ours
+            detail = f"Typing `kite` runs {found}, which is not this Kite Desktop."
+            remedy = (
+                "It may be Zerodha's own CLI. Assistants are not affected. Move it later in the "
+                f"PATH, or type {' '.join(ours)} in place of `kite`."
+            )
+            return [Check(ON_PATH, "warning", detail, remedy)]
+    return []

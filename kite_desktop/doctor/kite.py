@@ -7,21 +7,24 @@ from email.utils import parsedate_to_datetime
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import UserError
-from kite_desktop.broker.models.row import Row
+from kite_desktop.broker.models.user import User
 from kite_desktop.broker.quotes import Detail
+from kite_desktop.doctor.assumptions.monitor import AssumptionMonitor
+from kite_desktop.doctor.assumptions.outcome import TITLE, disagreement
 from kite_desktop.doctor.check import Check
 
 _TIMEOUT = 4.0
+_TIMEOUT_FOR_EVERYTHING = 20.0
 _TOLERATED_DRIFT = timedelta(seconds=30)
 _CHECK_THE_LINE = "Check the internet connection, and this profile's proxy if it has one."
 
 
-async def checks(account: Account) -> list[Check]:
+async def checks(account: Account, monitor: AssumptionMonitor) -> list[Check]:
     try:
         async with account.clock.timeout(_TIMEOUT):
             if not await account.current_login():
                 return [_logged_out(account)]
-            user, _ = await asyncio.gather(account.kite.profile(), _ask_for_a_quote(account))
+            user, _ = await asyncio.gather(account.parsed.user(), _ask_for_a_quote(account))
     except TimeoutError:
         detail = f"Kite did not answer within {_TIMEOUT:g} seconds."
         return [Check("Login", "failed", detail, _CHECK_THE_LINE)]
@@ -29,8 +32,21 @@ async def checks(account: Account) -> list[Check]:
         if account.session.status == "expired":
             return [_logged_out(account)]
         return [Check("Login", "failed", str(error), _CHECK_THE_LINE)]
-    detail = f"Kite accepts the login of profile '{account.name}', as {user.get('user_id')}."
-    return [Check("Login", "ok", detail), _plan(account), *_clock(account), _depository(user)]
+    detail = f"Kite accepts the login of profile '{account.name}', as {user.user_id}."
+    found = [Check("Login", "ok", detail), _plan(account), *_clock(account), _depository(user)]
+    return found + await _assumptions(account, monitor)
+
+
+async def _assumptions(account: Account, monitor: AssumptionMonitor) -> list[Check]:
+    try:
+        async with account.clock.timeout(_TIMEOUT_FOR_EVERYTHING):
+            outcome = await monitor.check(account, notify=False)
+    except (TimeoutError, UserError) as error:
+        reason = error.reason if isinstance(error, UserError) else "Kite did not answer in time."
+        return [Check(TITLE, "warning", f"Not checked. {reason}", "Check again shortly.")]
+    earlier = [name for name in monitor.broken(account) if name not in outcome.broken]
+    found = [disagreement(name, "found earlier, with nothing to compare now") for name in earlier]
+    return found + outcome.as_checks() or [Check(TITLE, "ok", outcome.agreement)]
 
 
 async def _ask_for_a_quote(account: Account) -> None:
@@ -84,8 +100,8 @@ def _clock(account: Account) -> list[Check]:
     return [Check("Clock", "failed", detail, remedy)]
 
 
-def _depository(user: Row) -> Check:
-    if (user.get("meta") or {}).get("demat_consent") == "physical":
+def _depository(user: User) -> Check:
+    if user.has_ddpi:
         return Check("Depository", "ok", "Holdings can be sold without a daily authorisation.")
     return Check(
         "Depository",

@@ -1,11 +1,14 @@
 """Checks of what the app keeps on disk."""
 
+import asyncio
 from datetime import timedelta
+from pathlib import Path
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.database import StorageError
 from kite_desktop.base.text import counted
 from kite_desktop.doctor.check import Check
+from kite_desktop.doctor.computer import write_fault
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.trading.journal.store import Filter
 from kite_desktop.trading.service import Trading
@@ -30,7 +33,10 @@ def catalog(account: Account) -> Check:
     return Check(name, "warning", "Today's list is not loaded.", "Log in, which loads it.")
 
 
-async def journal(trading: Trading) -> Check:
+async def journal(trading: Trading, folder: Path) -> Check:
+    if fault := await asyncio.to_thread(write_fault, folder):
+        remedy = "Free some disk space. Until then reading works, but nothing can be traded."
+        return Check("Journal", "failed", fault, remedy)
     try:
         await trading.follower.recover()
         await trading.journal.lines(Filter(), 1)

@@ -3,13 +3,16 @@
 import asyncio
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from kite_desktop import __version__
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.callback_server import CallbackServer
 from kite_desktop.accounts.profiles import Profiles
 from kite_desktop.accounts.vault import Vault
 from kite_desktop.base.frontend import Frontend
 from kite_desktop.doctor import computer, kite, records
+from kite_desktop.doctor.assumptions.monitor import AssumptionMonitor
 from kite_desktop.doctor.check import Check
 from kite_desktop.trading.service import Trading
 
@@ -24,6 +27,7 @@ class Doctor:
     callback_server: CallbackServer
     profiles: Profiles
     trading: Trading
+    assumptions: AssumptionMonitor
 
     async def examine(self, account: Account) -> list[Check]:
         """Run every check. Those that need a login are left out without one."""
@@ -31,11 +35,12 @@ class Doctor:
         from kite_desktop.doctor.clients import client_configs
 
         await account.restored()
-        socket, at_kite, refusal, journal, clients = await asyncio.gather(
+        socket, at_kite, refusal, journal, on_path, clients = await asyncio.gather(
             asyncio.to_thread(computer.socket, self.folder),
-            kite.checks(account),
+            kite.checks(account, self.assumptions),
             records.address_refusal(self.trading, account),
-            records.journal(self.trading),
+            records.journal(self.trading, self.folder),
+            asyncio.to_thread(computer.other_kite_on_path),
             asyncio.to_thread(client_configs, self.folder, self.profiles.names),
         )
         return [
@@ -49,5 +54,11 @@ class Doctor:
             records.catalog(account),
             *refusal,
             journal,
+            *on_path,
             *clients,
         ]
+
+    def for_bug_report(self, account: Account) -> dict[str, Any]:
+        """The tray's part of a bug report, as of the latest examination."""
+        outcome = self.assumptions.latest.get(account.name)
+        return {"version": __version__, "kite": outcome and outcome.for_bug_report()}

@@ -21,6 +21,8 @@ def checks_without_tray() -> list[dict[str, str]]:
         if local_kite_variables()
         else computer.keyring(bool(system_keyring()))
     ]
+    if folder.is_dir() and (fault := computer.write_fault(folder)):
+        found.append(Check("Disk", "failed", fault, "Free some disk space."))
     try:
         settings = Settings.load(folder)
     except UserError as error:

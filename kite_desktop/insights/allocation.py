@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.doubts import Figure
 from kite_desktop.base.text import plain
 from kite_desktop.broker.models.holding import FundHolding
 from kite_desktop.broker.models.row import Row
@@ -35,6 +36,7 @@ class _Asset(NamedTuple):
 
 async def allocation(account: Account, top: int | None) -> Row:
     report = Report(account.clock, top)
+    report.shows(account, Figure.HOLDINGS_VALUE, Figure.HOLDINGS_PNL)
     snapshot, folios = await asyncio.gather(
         report.snapshot(account, Part.HOLDINGS, Part.POSITIONS),
         report.listing("mutual_funds", account.parsed.fund_holdings()),

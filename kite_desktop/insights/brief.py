@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.doubts import OF_HOLDINGS, OF_POSITIONS, Figure
 from kite_desktop.base.text import plain
 from kite_desktop.broker.models.funds import Funds
 from kite_desktop.broker.models.gtt import StoredGtt
@@ -34,6 +35,7 @@ _METHOD = (
 
 async def brief(account: Account, follower: Follower, top: int | None, *, with_alerts: bool) -> Row:
     report = Report(account.clock, top)
+    report.shows(account, *OF_HOLDINGS, *OF_POSITIONS, Figure.OPEN_ORDERS)
     snapshot, unknown, failed = await asyncio.gather(
         report.snapshot(account, *_PARTS, *[Part.ALERTS] * with_alerts, needs_catalog=True),
         report.read("unknown_attempts", _unknown_attempts(account, follower)),

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.doubts import Figure
 from kite_desktop.broker.models.quote import parse_quotes
 from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
@@ -79,6 +80,7 @@ async def option_chain(
         "notes": _notes(priced),
     }
     if with_positions:
+        report.shows(account, *[Figure.POSITIONS_PNL] * bool(held))
         rows = [_position(it, rolls.get(it.id), priced) for it in held]
         is_known = was_listed(snapshot.positions)
         body["positions"] = report.listed("positions", rows, _ROWS_IN_LISTS) if is_known else None

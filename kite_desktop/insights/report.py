@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import orjson
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.doubts import Figure
 from kite_desktop.base.clock import Clock
 from kite_desktop.base.errors import LoginRequired, UserError
 from kite_desktop.base.text import plain
@@ -32,6 +33,7 @@ class Report:
     def __init__(self, clock: Clock, top: int | None = None) -> None:
         """With `top`, each list has up to that many rows, whatever the size comes to."""
         self.missing: dict[str, str] = {}
+        self._doubts: list[str] = []
         self._clock = clock
         self._top = top
         self._lists: list[_ShownList] = []
@@ -65,6 +67,10 @@ class Report:
         self.missing |= gaps_in(snapshot)
         return snapshot
 
+    def shows(self, account: Account, *figures: Figure) -> None:
+        """Any doubt about those figures goes under `in_doubt`."""
+        self._doubts = account.doubts.about(*figures)
+
     def listed(self, name: str, rows: Sequence[T], usual: int, out_of: int = 0) -> list[T]:
         """The first rows. `finish` may shorten this very list, so put it in the body as it is."""
         limit = self._top or usual
@@ -78,13 +84,14 @@ class Report:
 
     def finish(self, body: Row, method: str, for_more: str = "Set top for more.") -> Row:
         read_at = self._clock.now().isoformat(timespec="seconds")
+        doubts = {"in_doubt": self._doubts} if self._doubts else {}
         while True:
             cut = {
                 it.name: f"{len(it.shown)} of {it.total} shown"
                 for it in self._lists
                 if len(it.shown) < it.total
             }
-            report = {"read_at": read_at, **body, "missing": self.missing, "cut": cut}
+            report = {"read_at": read_at, **doubts, **body, "missing": self.missing, "cut": cut}
             report["method"] = f"{method} Totals count what was cut. {for_more}" if cut else method
             spare = [it for it in self._lists if len(it.shown) > 1]
             if self._top or not spare or len(orjson.dumps(report)) <= MOST_BYTES:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.doubts import Figure
 from kite_desktop.broker.errors import KiteError
 from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import rounded
@@ -101,6 +102,7 @@ class _Holding:
 
 async def stop_coverage(account: Account, top: int | None) -> Row:
     report = Report(account.clock, top)
+    report.shows(account, Figure.HOLDINGS_VALUE, Figure.POSITIONS_VALUE, Figure.STOPS)
     snapshot = await report.snapshot(account, *_PARTS)
     shares, positions = list(_shares(snapshot)), list(_positions(snapshot))
     held = sorted(shares + positions, key=lambda it: -(it.value or 0))

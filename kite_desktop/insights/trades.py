@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import get_args
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.doubts import Figure
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import counted
 from kite_desktop.broker.models.row import Row
@@ -33,6 +34,7 @@ async def trades(
     account: Account, recorder: Recorder, first: date | None, last: date | None, top: int | None
 ) -> Row:
     report, today = Report(account.clock, top), account.clock.today()
+    report.shows(account, Figure.CONTRACT_SIZES)
     first, last = days_asked(first, last, today)
     owner = Owner(account.name, (await account.require_login()).user_id)
     if last >= today - timedelta(days=1):  # yesterday's can outlast midnight

@@ -8,7 +8,7 @@ mcp      read_only, exclude, wait_for_login    profile; MCP lines follow in both
 status                                         status
 login                                          url (null if logged in); then a second answer: status
 logout                                         status
-doctor                                         checks
+doctor                                         checks, report
 import   files, undo                           profile, undone; then answers for each file, and gaps
 show     practice, background, has_display     stepping_aside: this tray is quitting for the caller
 quit                                           nothing; the tray then quits

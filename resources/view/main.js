@@ -102,7 +102,9 @@ function content(view, { data, error, isLoading }) {
   const gaps = Object.entries(data.missing ?? {}).map(([list, gap]) =>
     note(`${VIEWS[list].title}: ${gap}`),
   );
-  return [stale, gaps, view.draw(data, trail)];
+  const doubts =
+    data.in_doubt && h("p.note.problem", h("b", "In doubt. "), data.in_doubt.join(" "));
+  return [stale, doubts, gaps, view.draw(data, trail)];
 }
 
 // Keys can repeat: an instrument may have several orders.

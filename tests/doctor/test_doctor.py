@@ -2,12 +2,14 @@
 
 import asyncio
 import json
+import os
 import socket
 import subprocess
 import sys
 
 import pytest
 
+from kite_desktop.base.executables import kite_command
 from kite_desktop.desktop import clients
 from tests.support.assistant import RESTING_BUY
 from tests.support.clock import TUESDAY_MORNING
@@ -23,6 +25,7 @@ def _own_home(tmp_path, home, monkeypatch):
     for name in ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setenv("KITE_DESKTOP_HOME", str(home))
+    monkeypatch.setenv("PATH", os.path.dirname(kite_command()[0]), prepend=os.pathsep)
     monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", f"unix:path={home}/none")
 
 
@@ -42,7 +45,7 @@ async def test_a_healthy_set_up(rig, home):
     assert done.code == 0
     assert [line[9:24].strip() for line in done.out.splitlines() if line.startswith("ok")] == [
         *("Tray", "Socket", "Keyring", "Callback port", "Login", "Plan", "Depository"),
-        *("Instruments", "Static IP", "Journal", "Cursor"),
+        *("Kite's data", "Instruments", "Static IP", "Journal", "Cursor"),
     ]
 
 
@@ -146,6 +149,30 @@ async def test_a_clients_config(rig):
 
     file.write_text("{\n  oops")
     assert "line 2" in (await faults(rig))["Cursor"].detail
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a program there needs an extension")
+async def test_another_program_named_kite_comes_first(rig, home, tmp_path, monkeypatch):
+    assert "Command" not in (await run_kite(home, "doctor")).out
+    other = tmp_path / "kite"
+    other.write_text("#!/bin/sh\n")
+    other.chmod(0o755)
+
+    in_the_terminal = await run_kite(home, "doctor", env={"PATH": str(tmp_path)})
+    assert f"Typing `kite` runs {other}" in in_the_terminal.out
+    assert in_the_terminal.code == 0
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert kite_command()[0] in (await faults(rig))["Command"].remedy
+
+
+async def test_a_report_is_written_without_a_tray_or_refused_with_the_cause(home, tmp_path):
+    await run_kite(home, "doctor", "--report", str(tmp_path / "report.json"))
+    refused = await run_kite(home, "doctor", "--report", str(tmp_path / "absent" / "report.json"))
+
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (report["checks"][0], report["kite"]) == ({"name": "Tray", "state": "failed"}, None)
+    assert "The report can't be written" in refused.err
 
 
 async def test_without_a_tray_it_finds_why_that_will_not_start(home):

@@ -45,8 +45,21 @@ class Holding(InstrumentRow):
         return self.quantity + self.t1_quantity + self.collateral_quantity
 
     @property
+    def states_opening_quantity(self) -> bool:
+        return "opening_quantity" in self.model_fields_set
+
+    @property
     def total_quantity(self) -> int:
         return self.paid_for + self.mtf.quantity
+
+
+class HoldingsSummary(KiteRow):
+    """Kite's own totals, which serve only to check ours."""
+
+    invested: Amount = Field(None, validation_alias="invested_amount")
+    value: Amount = Field(None, validation_alias="current_value")
+    pnl: Amount = Field(None, validation_alias="total_pnl")
+    day_pnl: Amount = Field(None, validation_alias="today_pnl")
 
 
 class FundHolding(KiteRow):

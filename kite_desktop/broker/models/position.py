@@ -1,5 +1,7 @@
 """A row of Kite's net positions: one instrument in one product, open or closed today."""
 
+from pydantic import Field
+
 from kite_desktop.broker.models.order import CASH_EXCHANGES, DELIVERY_PRODUCTS
 from kite_desktop.broker.models.row import Amount, AveragePrice, InstrumentRow, Price
 
@@ -18,6 +20,9 @@ class Position(InstrumentRow):
     day_sell_quantity: int | None = None
     day_buy_value: Amount = None
     day_sell_value: Amount = None
+    # Kite's own figures, which serve only to check ours.
+    reported_pnl: Amount = Field(None, validation_alias="pnl")
+    reported_day_pnl: Amount = Field(None, validation_alias="m2m")
 
     @property
     def is_delivery(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.doubts import Figure
 from kite_desktop.base.text import plain
 from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import rounded
@@ -29,6 +30,8 @@ async def study(
 ) -> T:
     """With a login, the lots are checked against Kite's holdings."""
     live = await report.read("holdings", live_holdings(history, account))
+    if live:
+        report.shows(account, Figure.HOLDINGS_VALUE)
     return await history.study(account, work, live)
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.doubts import Figure
 from kite_desktop.base.clock import IST
 from kite_desktop.base.text import counted
 from kite_desktop.broker.models.order_status import OrderStatus
@@ -13,7 +14,7 @@ from kite_desktop.finance.rupees import grouped, price
 from kite_desktop.trading.review import wording
 from kite_desktop.ui.prompts.approval_queue import ApprovalQueue
 from kite_desktop.ui.tray.commands import Commands
-from kite_desktop.ui.tray.figures import Absent, TrayFigures
+from kite_desktop.ui.tray.figures import Absent, TrayFigures, doubt_mark
 from kite_desktop.ui.tray.icon import State
 from kite_desktop.ui.tray.menu import Item
 
@@ -147,7 +148,8 @@ class Contents:
                 rows.append(Item("more", f"and {more} more in Kite’s order book"))
             if unread := len(orders.unreadable):
                 rows.append(Item("unread", f"{unread} in Kite’s order book could not be read"))
-            yield Item("orders", f"Open orders: {count or 'none'}", letter="d", children=rows)
+            text = f"Open orders: {count or 'none'}{doubt_mark(account, Figure.OPEN_ORDERS)}"
+            yield Item("orders", text, letter="d", children=rows)
 
     def _cancellation(self, account: Account, row: OrderStatus) -> Item:
         order = row.unfilled

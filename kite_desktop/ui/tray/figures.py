@@ -6,6 +6,7 @@ from dataclasses import replace
 from enum import Enum
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.doubts import OF_THE_DAY, Figure
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.text import counted
 from kite_desktop.broker.models.order_status import OrderStatus
@@ -64,4 +65,8 @@ class TrayFigures:
             return Absent.UNAVAILABLE
         left_out = sum(it.scope is not Scope.TOTAL_PNL for it in pnl.left_out)
         caveat = f" ({counted(left_out, 'item')} left out)" if left_out else ""
-        return signed_rupees(pnl.day_pnl) + caveat
+        return signed_rupees(pnl.day_pnl) + caveat + doubt_mark(self._account, *OF_THE_DAY)
+
+
+def doubt_mark(account: Account, *figures: Figure) -> str:
+    return " (in doubt: see Doctor)" if account.doubts.about(*figures) else ""

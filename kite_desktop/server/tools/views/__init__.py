@@ -5,6 +5,7 @@ from typing import Any
 from mcp.server.apps import client_supports_apps
 from mcp_types import CallToolResult
 
+from kite_desktop.accounts.doubts import OF_HOLDINGS, OF_POSITIONS, Figure
 from kite_desktop.arguments.types import Arguments
 from kite_desktop.server import replies
 from kite_desktop.server.call import Call
@@ -13,6 +14,12 @@ from kite_desktop.server.tools.market.candles import Span
 from kite_desktop.server.tools.views import chain, market, orders, page, portfolio
 
 _ROWS_FOR_THE_MODEL = 10
+_FIGURES_IN = {
+    "holdings": (*OF_HOLDINGS, Figure.POSITIONS_DAY_PNL),
+    "positions": OF_POSITIONS,
+    "orders": (Figure.OPEN_ORDERS,),
+    "gtt": (Figure.STOPS,),
+}
 
 tool = Tool(
     "open_kite_view",
@@ -87,6 +94,8 @@ def _shown(call: Call, view: str, figures: dict[str, Any], focus: int = 0) -> Ca
         "fetched_at": call.account.clock.now().isoformat(timespec="seconds"),
         "practice": call.account.is_practice,
     } | figures
+    if doubts := call.account.doubts.about(*_FIGURES_IN.get(view, ())):
+        brief["in_doubt"] = doubts
     result = replies.success(brief | {"views": list(tool.modes_without(call.client.excluded))})
     if (count := len(figures["data"])) > _ROWS_FOR_THE_MODEL:
         first = max(min(focus - _ROWS_FOR_THE_MODEL // 2, count - _ROWS_FOR_THE_MODEL), 0)
