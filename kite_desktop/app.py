@@ -49,7 +49,8 @@ def main() -> int:
             if can_show:
                 _run_with_windows(folder, options)
             else:
-                print("There is no display: reading works, trading doesn't.", file=sys.stderr)
+                with contextlib.suppress(OSError):  # from a relay, stderr is a file on the disk
+                    print("There is no display: reading works, trading doesn't.", file=sys.stderr)
                 asyncio.run(_run_without_windows(folder))
             for number in _ENDING_SIGNALS:  # a logout sends several, and we are leaving already
                 signal.signal(number, signal.SIG_IGN)

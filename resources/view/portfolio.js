@@ -16,7 +16,11 @@ import { allocationRing, pnlBars } from "./graphics.js";
 import { choices, figures, message, noneOf, note, panel, panels, someOf, toned } from "./parts.js";
 import { listing, withInstrument } from "./table.js";
 
-const SUMS = { all: "the totals", total_pnl: "the total P&L", day_pnl: "today’s total" };
+const SUMS = {
+  all: "the totals",
+  total_pnl: "the total cost or P&L",
+  day_pnl: "today’s total",
+};
 const PRICE_COLUMNS = [
   {
     title: "Avg. price",

@@ -5,8 +5,9 @@ import re
 import pytest
 from playwright.async_api import expect
 
+from kite_desktop.accounts.doubts import OF_HOLDINGS, Doubts
 from kite_desktop.finance.rupees import signed_rupees
-from tests.support.insights import ask, trade
+from tests.support.insights import answer_with, ask, trade
 from tests.support.views import EVERY_VIEW, HALF_YEAR, populate
 
 pytestmark = pytest.mark.downloads
@@ -51,6 +52,24 @@ async def test_figures_that_differ_from_the_accounts_day_pnl_say_why(rig, host):
 
     await host.open("positions")
     await expect(footnote).to_contain_text("measured against what the shares cost.")
+
+
+async def test_what_is_unread_or_in_doubt_is_said_and_never_called_none(rig, host):
+    rig.account.doubts = Doubts({"Their value differs from Kite's.": OF_HOLDINGS})
+    rig.kite.call(lambda kite: kite.set_holding("NSE:TCS", 5, 0))
+    answer_with(rig, "/portfolio/positions", None)
+
+    await host.open("holdings")
+    await expect(host.view.locator(".note")).to_have_text(
+        [
+            "In doubt. Their value differs from Kite's.",
+            "Positions: Kite sent no list, so it is not known whether there are any.",
+            "Not in the total cost or P&L: TCS (no average price).",
+        ]
+    )
+
+    await host.open("positions")
+    await expect(host.view.locator(".message")).to_have_text("Nothing to show")
 
 
 async def test_typing_goes_on_while_an_answer_is_on_its_way(rig, host):

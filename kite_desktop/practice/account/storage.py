@@ -44,6 +44,9 @@ def load(path: Path) -> Account | None:
 
 
 def save(path: Path, account: Account) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     saved = _Saved(version=_FORMAT, account=account)
-    write_atomically(path, saved.model_dump_json(exclude_defaults=True).encode())
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, saved.model_dump_json(exclude_defaults=True).encode())
+    except OSError as error:  # on a full disk it goes on in memory, and the next save catches up
+        log.warning("The practice account was not saved: %s", error)
