@@ -9,7 +9,7 @@ from kite_desktop.doctor.assumptions import monitor
 from kite_desktop.doctor.assumptions.outcome import check_assumptions
 from kite_desktop.doctor.assumptions.table import ASSUMPTIONS
 from tests.support.command_line import run_kite
-from tests.support.insights import answer_with, ask, from_kite, idle, trade
+from tests.support.insights import answer_with, answer_with_samples, ask, from_kite, idle, trade
 from tests.support.logging_in import add_profile, log_in
 from tests.support.views import APPS, drawn, populate, tray_figures
 
@@ -144,23 +144,7 @@ async def test_a_doubt_lasts_while_there_is_nothing_to_disprove_it(rig):
 
 
 async def test_zerodhas_samples(rig, zerodha_data):
-    def sample(name):
-        return json.loads((zerodha_data / "kite-responses" / f"{name}.json").read_text())["data"]
-
-    samples = {
-        SUMMARY: "holdings_summary",
-        HOLDINGS: "holdings",
-        POSITIONS: "positions",
-        "/user/profile": "profile",
-        "/user/margins": "margins",
-        "/orders": "orders",
-        "/trades": "trades",
-        "/gtt/triggers": "gtt_get_orders",
-        "/alerts": "alerts_get",
-        "/mf/holdings": "mf_holdings",
-    }
-    for path, name in samples.items():
-        answer_with(rig, path, sample(name))
+    answer_with_samples(rig, zerodha_data)
 
     outcome = await check_assumptions(rig.account)
 

@@ -1,9 +1,16 @@
-import json
-
 import pytest
 
 from tests.support.assistant import RESTING_BUY, value_of
-from tests.support.insights import answer_with, ask, break_down, by_id, from_kite, nifty, trade
+from tests.support.insights import (
+    answer_with,
+    answer_with_samples,
+    ask,
+    break_down,
+    by_id,
+    from_kite,
+    nifty,
+    trade,
+)
 from tests.support.trader import PRICE_ALERT
 from tests.support.waiting import eventually
 
@@ -181,19 +188,7 @@ async def test_the_free_plan_lacks_nothing_here(make_rig, mode):
 
 
 async def test_zerodhas_own_samples_are_understood(rig, assistant, zerodha_data):
-    samples = {
-        "/user/margins": "margins",
-        "/portfolio/holdings": "holdings",
-        "/portfolio/positions": "positions",
-        "/orders": "orders",
-        "/trades": "trades",
-        "/gtt/triggers": "gtt_get_orders",
-        "/alerts": "alerts_get",
-        "/mf/holdings": "mf_holdings",
-    }
-    for path, name in samples.items():
-        sample = (zerodha_data / "kite-responses" / f"{name}.json").read_text()
-        answer_with(rig, path, json.loads(sample)["data"])
+    answer_with_samples(rig, zerodha_data)
 
     brief = await ask(assistant, "brief")
 

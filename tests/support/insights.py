@@ -1,10 +1,23 @@
 """Asking for insights, and setting the scenes that they report on."""
 
 import asyncio
+import json
 
 from tests.support.assistant import value_of
 
 MOST_BYTES = 6000
+SAMPLES = {  # a path comes before any that it starts with
+    "/user/profile": "profile",
+    "/user/margins": "margins",
+    "/portfolio/holdings/summary": "holdings_summary",
+    "/portfolio/holdings": "holdings",
+    "/portfolio/positions": "positions",
+    "/orders": "orders",
+    "/trades": "trades",
+    "/gtt/triggers": "gtt_get_orders",
+    "/alerts": "alerts_get",
+    "/mf/holdings": "mf_holdings",
+}
 
 
 async def ask(assistant, mode, **arguments):
@@ -33,6 +46,12 @@ async def from_kite(rig, path, *query):
 
 def answer_with(rig, path, data):
     rig.wire.reply("GET", path, body={"status": "success", "data": data}, times=None)
+
+
+def answer_with_samples(rig, zerodha_data):
+    for path, name in SAMPLES.items():
+        sample = (zerodha_data / "kite-responses" / f"{name}.json").read_text()
+        answer_with(rig, path, json.loads(sample)["data"])
 
 
 def break_down(rig, path):
