@@ -1,13 +1,15 @@
 """Numbers as Kite takes them, as Indian readers expect them, and as people type them."""
 
 import re
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
 
 Number = Decimal | float | int
 
+_PAISA = Decimal("0.01")
+_HALF_UP = Context(MAX_PREC, ROUND_HALF_UP)
 _GROUP_BOUNDARY = re.compile(r"(?<=\d)(?=(\d\d)*\d{3}$)")
 
 _LARGEST_TYPED = 10**12
@@ -27,11 +29,11 @@ _TYPED_WHOLE = re.compile(r"\d+|(?!0)(?:\d{1,3}(?:[, ]\d{3})*|\d\d?(?:[, ]\d\d)+
 
 def exact(number: Number | str) -> Decimal:
     """The decimal that was written, not the float's binary neighbour: 0.1 stays 0.1."""
-    return Decimal(str(number))
+    return number if isinstance(number, Decimal) else Decimal(str(number))
 
 
 def to_paise(amount: Number) -> Decimal:
-    return (exact(amount) * 100).to_integral_value(ROUND_HALF_UP) / 100
+    return _HALF_UP.quantize(exact(amount), _PAISA)
 
 
 def rounded(number: Number | None, places: int = 2) -> float | None:

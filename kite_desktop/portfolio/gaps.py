@@ -39,5 +39,8 @@ def gaps_in(snapshot: Snapshot) -> dict[str, str]:
 
 def all_known_about(tradingsymbol: str, listings: Iterable[Listing[Any] | None]) -> bool:
     """Whether every row that those lists have on that security was read."""
+    incomplete = [it for it in listings if not (it and it.is_complete)]
+    if not incomplete:
+        return True
     names = {without_series(tradingsymbol), security_key(tradingsymbol)}
-    return all(it is not None and not any(map(it.may_hide, names)) for it in listings)
+    return all(it and not any(map(it.may_hide, names)) for it in incomplete)

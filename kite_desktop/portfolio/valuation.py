@@ -66,8 +66,8 @@ class OwnedShares:
 
 def value_shares(snapshot: Snapshot) -> OwnedShares:
     """Of two rows with one ISIN only the larger counts, as in the ledger."""
-    owned = [share for share in snapshot.shares if share.quantity]
-    largest = {it.isin or it.id: it for it in sorted(owned, key=lambda it: it.quantity)}
+    owned = {share: quantity for share in snapshot.shares if (quantity := share.quantity)}
+    largest = {it.isin or it.id: it for it in sorted(owned, key=owned.__getitem__)}
     values, left_out = {}, list(unreadable_in(snapshot.holdings))
     unread = len(left_out)
     for share in owned:
@@ -83,10 +83,10 @@ def value_share(share: Share) -> HoldingValue:
     """For shares bought today, the day's P&L runs from what was paid."""
     held = {it: share.owned(it) - share.bought_today(it) for it in DELIVERY_PRODUCTS}
     paid_today = cost_of_purchases(share)
-    cost = added(paid_today, *(worth(held[it], average_cost(share, it)) for it in held))
+    cost = added(paid_today, *(worth(held[it], average_cost(share, it)) for it in held if held[it]))
     opening_value = added(paid_today, worth(sum(held.values()), previous_close(share)))
-    value = worth(share.quantity, share.last_price)
-    return HoldingValue(share.quantity, cost, value, gain(value, cost), gain(value, opening_value))
+    value = worth(quantity := share.quantity, share.last_price)
+    return HoldingValue(quantity, cost, value, gain(value, cost), gain(value, opening_value))
 
 
 def average_cost(share: Share, product: str) -> Decimal | None:
@@ -110,6 +110,8 @@ def cost_of_purchases(share: Share) -> Rupees:
         bought = added(*(worth(row.day_buy_quantity, Decimal(1)) for row in rows))
         return paid / bought if paid and bought else None
 
+    if not share.trades:
+        return Decimal(0)
     kept = {product: share.bought_today(product) for product in DELIVERY_PRODUCTS}
     return added(*(worth(quantity, price(it)) for it, quantity in kept.items() if quantity))
 
@@ -161,7 +163,7 @@ def why_no_cost(share: Share) -> str:
 def _lacking_in(share: Share, value: HoldingValue) -> Iterator[LeftOut]:
     if value.value is None:
         yield LeftOut(share.tradingsymbol, "no last price", Scope.ALL)
-    elif cost_of_purchases(share) is None:
+    elif value.day_pnl is None and cost_of_purchases(share) is None:
         for scope in (Scope.TOTAL_PNL, Scope.DAY_PNL):
             yield LeftOut(share.tradingsymbol, "no price for today's purchase", scope)
     else:
