@@ -225,6 +225,13 @@ class TestAfterALogin:
         assert await self.checks_itself(rig)
         assert "in_doubt" not in await ask(assistant, "brief")
 
+    async def test_a_new_profile_under_an_old_name_is_checked_afresh(self, rig):
+        assert await self.checks_itself(rig)
+        await rig.core.profiles.remove("personal")
+        await log_in(rig, await add_profile(rig))
+
+        assert await self.checks_itself(rig)
+
     async def test_one_that_kite_cut_short_is_run_again(self, rig):
         rig.wire.reply("GET", HOLDINGS, body={"data": "?"}, times=None)
         assert await self.checks_itself(rig)

@@ -56,6 +56,7 @@ async def test_a_stop_covers_its_security_whatever_the_series(rig, assistant):
     condition = gtt["condition"] | {"tradingsymbol": "MINDSPACE-RR"}
     await alter(rig, "/gtt/triggers", condition=condition)
     await alter(rig, "/portfolio/holdings", exchange="BSE", tradingsymbol="MINDSPACE", isin=None)
+    break_down(rig, "/quote")
 
     coverage = await ask(assistant, "stop_coverage")
 

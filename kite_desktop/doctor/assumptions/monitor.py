@@ -52,6 +52,8 @@ class AssumptionMonitor:
         self._tasks = Tasks()
 
     def watch(self, account: Account) -> None:
+        if (keys := account.session.keys) and not keys.user_id:  # new, if under an old name
+            self._file.state.profiles.pop(account.name, None)
         self._apply_doubts(account)
         if not account.venue.keys:  # a Kite that needs no keys is not Zerodha's
             account.session.changed.connect(lambda: self._on_session_changed(account))
