@@ -39,7 +39,9 @@ async def test_a_person_reads_every_entry_in_their_own_words_and_is_not_told_aga
 
     assert {line.id for line in lines} == ANSWERS.keys()
     assert "You can change that under Limits" in lines[0].summary
-    assert not [it for it in lines if re.search(r"the user|\[|this call", it.summary, re.I)]
+    assert not [
+        it for it in lines if re.search(r"the user|\[|this call", it.summary, re.IGNORECASE)
+    ]
     assert not trader.person.notices
 
 
