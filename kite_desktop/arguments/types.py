@@ -139,6 +139,17 @@ def _day(value: Any) -> date:
         raise ValueError("must be a date as YYYY-MM-DD") from None
 
 
+def between(least: float, most: float) -> AfterValidator:
+    """Bounds for a `Number`."""
+
+    def check(value: Decimal) -> Decimal:
+        if not least <= float(value) <= most:
+            raise ValueError(f"must be from {least} to {most}")
+        return value
+
+    return AfterValidator(check)
+
+
 WHOLE = BeforeValidator(_whole)
 UPPER = BeforeValidator(_upper)
 LOWER = BeforeValidator(_lower)

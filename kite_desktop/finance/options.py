@@ -15,7 +15,7 @@ from kite_desktop.finance.payoff import OptionKind
 OpenInterest = Mapping[float, float]
 """By strike."""
 
-_DAYS_IN_YEAR = 365
+DAYS_IN_YEAR = 365
 _PARITY_STRIKES = 5
 _VOLATILITY_RANGE = (0.0001, 20.0)
 _VOLATILITY_TOLERANCE = 1e-9
@@ -77,7 +77,7 @@ class Option:
         return Greeks(
             delta=self._discount * self._side * _normal_cdf(self._side * d1),
             gamma=density / (self.forward * volatility * root_years),
-            theta=(self.rate * self.price(volatility) - decay) / _DAYS_IN_YEAR,
+            theta=(self.rate * self.price(volatility) - decay) / DAYS_IN_YEAR,
             vega=self.forward * density * root_years / 100,
         )
 
@@ -96,7 +96,7 @@ class Option:
 
 def years_until(moment: datetime, now: datetime) -> float:
     """Calendar time, and 0 once the moment has passed."""
-    return max((moment - now) / timedelta(days=_DAYS_IN_YEAR), 0.0)
+    return max((moment - now) / timedelta(days=DAYS_IN_YEAR), 0.0)
 
 
 def forward_from_parity(

@@ -68,6 +68,30 @@ class PricedChain:
         contracts = self.quote(id).oi
         return None if contracts is None else round(contracts)
 
+    def option(self, record: Record) -> tuple[options.Option, float] | None:
+        """The contract with its implied volatility, if it has a live price that one fits."""
+        premium, (forward, _) = self.premium(record["id"]).current, self.forward
+        if not (forward and premium):
+            return None
+        kind, strike = record["instrument_type"], record["strike"]
+        option = options.Option(kind, strike, forward, self.years, RATE)
+        return (option, iv) if (iv := option.implied_volatility(premium)) else None
+
+    def nearest_volatility(self, kind: str, strike: float) -> tuple[str, float] | None:
+        """A contract's own or, as deep in the money, its nearest neighbour's. With whose it is."""
+        nearest_first = sorted(
+            contracts_of(self.chain),
+            key=lambda it: (abs(it["strike"] - strike), it["instrument_type"] != kind),
+        )
+        fitted = ((record["id"], self.option(record)) for record in nearest_first)
+        return next(((id, fit[1]) for id, fit in fitted if fit), None)
+
+    def nearest_delta(self, kind: str, size: float) -> Record | None:
+        """The call or put whose delta, without its sign, is nearest to `size`."""
+        fitted = ((record, self.option(record)) for record in contracts_of(self.chain, kind))
+        sizes = [(record, abs(fit[0].greeks(fit[1]).delta)) for record, fit in fitted if fit]
+        return min(sizes, key=lambda it: abs(it[1] - size))[0] if sizes else None
+
     @cached_property
     def priced_at(self) -> datetime:
         """Out of hours, prices belong to the moment that trading stopped, not to now."""

@@ -7,10 +7,9 @@ from kite_desktop.accounts.doubts import Figure
 from kite_desktop.broker.models.quote import parse_quotes
 from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
-from kite_desktop.catalog.chain import Chain
+from kite_desktop.catalog.chain import Chain, Strike
 from kite_desktop.catalog.index import Index
 from kite_desktop.catalog.record import Record
-from kite_desktop.finance import options
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.insights import figures
 from kite_desktop.insights.chain_prices import (
@@ -28,7 +27,9 @@ from kite_desktop.portfolio.positions import OpenPosition, open_positions
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 
 USUAL_WIDTH = 5
+WIDTH_AT_DELTA = 1
 
+_SIDES = (("call", "CE"), ("put", "PE"))
 _ROWS_IN_LISTS = 6
 _METHOD = (
     "price is the bid-ask mid unless basis says last (traded within 15 min) or stale (no IV). "
@@ -39,10 +40,18 @@ _METHOD = (
 
 
 async def option_chain(
-    account: Account, index: Index, chain: Chain, width: int, *, with_positions: bool
+    account: Account,
+    index: Index,
+    chain: Chain,
+    width: int,
+    delta: float | None = None,
+    *,
+    with_positions: bool,
 ) -> Row:
+    """With `delta`, the strikes shown are those around the call and the put nearest to it."""
     # A wider chain is past the size limit by itself, so cutting the other lists would gain nothing.
-    report = Report(account.clock, top=_ROWS_IN_LISTS if width > USUAL_WIDTH else None)
+    is_wide = width > (WIDTH_AT_DELTA if delta else USUAL_WIDTH)
+    report = Report(account.clock, top=_ROWS_IN_LISTS if is_wide else None)
     now = account.clock.now()
     # Before the quotes, so that these share their request: Kite allows only one a second.
     snapshot = await report.snapshot(account, *[Part.POSITIONS] * with_positions)
@@ -55,7 +64,9 @@ async def option_chain(
         report.missing["quotes"] = f"Kite has none for {unquoted} of {len(contracts)} contracts."
 
     forward, forward_from = priced.forward
-    shown = chain.strikes[max(priced.centre - width, 0) : priced.centre + width + 1]
+    nearest = {side: priced.nearest_delta(kind, delta) for side, kind in _SIDES} if delta else {}
+    centres = [record["strike"] for record in nearest.values() if record]
+    shown = _around(chain, centres or [chain.strikes[priced.centre].strike], width)
     body = {
         "underlying": f"{chain.exchange}:{chain.name}",
         "expiry": chain.expiry.isoformat(),
@@ -79,6 +90,11 @@ async def option_chain(
         ],
         "notes": _notes(priced),
     }
+    if delta:
+        body["nearest_delta"] = {
+            side: record and {"strike": record["strike"], **_contract(record, priced)}
+            for side, record in nearest.items()
+        }
     if with_positions:
         report.shows(account, *[Figure.POSITIONS_PNL] * bool(held))
         rows = [_position(it, rolls.get(it.id), priced) for it in held]
@@ -87,14 +103,17 @@ async def option_chain(
     return report.finish(body, _METHOD, for_more="Mode brief lists every position.")
 
 
+def _around(chain: Chain, centres: list[float], width: int) -> list[Strike]:
+    places = [place for place, it in enumerate(chain.strikes) if it.strike in centres]
+    return [it for n, it in enumerate(chain.strikes) if any(abs(n - at) <= width for at in places)]
+
+
 def _contract(record: Record, priced: PricedChain) -> Row:
-    premium, (forward, _), years = priced.premium(record["id"]), priced.forward, priced.years
+    premium = priced.premium(record["id"])
     row = {"id": record["id"], **premium.as_json(), "oi": priced.open_interest(record["id"])}
-    if not (forward and premium.current):
+    if not (fitted := priced.option(record)):
         return row | {"iv": None}
-    option = options.Option(record["instrument_type"], record["strike"], forward, years, RATE)
-    if not (volatility := option.implied_volatility(premium.current)):
-        return row | {"iv": None}
+    option, volatility = fitted
     greeks = option.greeks(volatility)
     return row | {
         "iv": rounded(100 * volatility),

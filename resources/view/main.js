@@ -2,7 +2,7 @@
 
 import { chainView } from "./chain.js";
 import { h } from "./dom.js";
-import { dayAndTime, dotted, second, shortDay } from "./format.js";
+import { capitalised, dayAndTime, dotted, second, shortDay } from "./format.js";
 import { fundsView } from "./funds.js";
 import { gttView } from "./gtt.js";
 import { historicalView } from "./historical.js";
@@ -11,6 +11,7 @@ import { ordersView } from "./orders.js";
 import { button, explain, iconButton, message, note } from "./parts.js";
 import { holdingsView, positionsView } from "./portfolio.js";
 import { quoteView } from "./quote.js";
+import { riskView } from "./risk.js";
 import { searchView } from "./search.js";
 import { Trail, failure } from "./trail.js";
 
@@ -22,6 +23,7 @@ const VIEWS = {
   orders: ordersView,
   gtt: gttView,
   option_chain: chainView,
+  risk: riskView,
   quote: quoteView,
   historical: historicalView,
   search: searchView,
@@ -100,7 +102,7 @@ function content(view, { data, error, isLoading }) {
       ` Still showing what was fetched on ${dayAndTime(data.fetched_at)}.`,
     );
   const gaps = Object.entries(data.missing ?? {}).map(([list, gap]) =>
-    note(`${VIEWS[list].title}: ${gap}`),
+    note(`${VIEWS[list]?.title ?? capitalised(list)}: ${gap}`),
   );
   const doubts =
     data.in_doubt && h("p.note.problem", h("b", "In doubt. "), data.in_doubt.join(" "));

@@ -62,7 +62,7 @@ function chartLink(trail, id) {
   return h("button.link", { onclick, tabindex: -1, ...naming }, icon("chart"));
 }
 
-function table(rows, columns, sort, trail) {
+export function table(rows, columns, sort, trail) {
   const cells = (row) => columns.map(({ kind = "number", cell }) => h(`td.${kind}`, cell(row)));
   return scroller(
     h(

@@ -20,6 +20,7 @@ EVERY_VIEW = {
     "orders": {},
     "gtt": {},
     "option_chain": {},
+    "risk": {},
     "quote": {"instruments": ["NSE:INFY"]},
     "historical": {"instrument_token": 408065, **HALF_YEAR},
     "search": {"query": "infy"},

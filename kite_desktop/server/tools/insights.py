@@ -4,14 +4,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from kite_desktop.arguments.types import LOWER, WHOLE, Arguments, Day, Symbol
+from kite_desktop.arguments.types import LOWER, WHOLE, Arguments, Day, Number, Symbol, between
 from kite_desktop.broker.candles import Interval
 from kite_desktop.broker.models.row import Row
+from kite_desktop.finance.book import Scenario
 from kite_desktop.insights.allocation import allocation
 from kite_desktop.insights.brief import brief
 from kite_desktop.insights.chain_prices import find_chain
 from kite_desktop.insights.indicators import LONGEST_PERIOD, Study, study_instruments
-from kite_desktop.insights.option_chain import USUAL_WIDTH, option_chain
+from kite_desktop.insights.option_chain import USUAL_WIDTH, WIDTH_AT_DELTA, option_chain
+from kite_desktop.insights.risk import risk
 from kite_desktop.insights.stop_coverage import stop_coverage
 from kite_desktop.insights.trades import trades
 from kite_desktop.server.call import Call
@@ -31,6 +33,14 @@ class Strikes(Arguments):
     underlying: Symbol
     expiry: Day | None = None
     width: Annotated[int, Field(ge=0, le=50), WHOLE] = USUAL_WIDTH
+    delta: Annotated[Number, between(0.01, 0.99)] | None = None
+
+
+class Shock(Rows):
+    underlying: Symbol | None = None
+    spot_percent: Annotated[Number, between(-100, 100)] | None = None
+    iv_points: Annotated[Number, between(-100, 100)] | None = None
+    days: Annotated[int, Field(ge=0, le=365), WHOLE] = 0
 
 
 class Studied(Arguments):
@@ -70,7 +80,18 @@ async def report_options(call: Call, arguments: Strikes) -> Row:
     account, index = call.account, await require_index(call)
     chain = find_chain(index, arguments.underlying, arguments.expiry, account.clock.now())
     with_positions = "portfolio" not in call.client.excluded
-    return await option_chain(account, index, chain, arguments.width, with_positions=with_positions)
+    width, delta = arguments.width, float(arguments.delta) if arguments.delta else None
+    if delta and "width" not in arguments.model_fields_set:
+        width = WIDTH_AT_DELTA
+    return await option_chain(account, index, chain, width, delta, with_positions=with_positions)
+
+
+@tool.mode("risk", draws_on=("portfolio", "market"))
+async def report_risk(call: Call, arguments: Shock) -> Row:
+    """Greeks, what-if P&L, worst loss."""
+    move, points = float(arguments.spot_percent or 0), float(arguments.iv_points or 0)
+    scenario = Scenario(move, points, arguments.days)
+    return await risk(call.account, arguments.underlying, scenario, arguments.top)
 
 
 @tool.mode("indicators", draws_on=("market",))

@@ -7,11 +7,12 @@ from mcp_types import CallToolResult
 
 from kite_desktop.accounts.doubts import OF_HOLDINGS, OF_POSITIONS, Figure
 from kite_desktop.arguments.types import Arguments
+from kite_desktop.insights.risk import RISK_FIGURES
 from kite_desktop.server import replies
 from kite_desktop.server.call import Call
 from kite_desktop.server.tool import Tool
 from kite_desktop.server.tools.market.candles import Span
-from kite_desktop.server.tools.views import chain, market, orders, page, portfolio
+from kite_desktop.server.tools.views import chain, market, orders, page, portfolio, risk
 
 _ROWS_FOR_THE_MODEL = 10
 _FIGURES_IN = {
@@ -19,6 +20,7 @@ _FIGURES_IN = {
     "positions": OF_POSITIONS,
     "orders": (Figure.OPEN_ORDERS,),
     "gtt": (Figure.STOPS,),
+    "risk": RISK_FIGURES,
 }
 
 tool = Tool(
@@ -68,6 +70,13 @@ async def option_chain(call: Call, arguments: chain.Strikes) -> CallToolResult:
     return _shown(call, "option_chain", figures, figures["centre"] - figures["pagination"]["from"])
 
 
+@tool.mode("risk", draws_on=("portfolio", "market"))
+async def book_risk(call: Call, arguments: risk.OneUnderlying) -> CallToolResult:
+    """Payoff."""
+    figures, curve = await risk.risk(call, arguments)
+    return _shown(call, "risk", figures, drawn={"curve": curve})
+
+
 @tool.mode("quote", draws_on=("market",))
 async def quote(call: Call, arguments: market.QuoteTable) -> CallToolResult:
     """Prices, depth."""
@@ -87,7 +96,13 @@ async def search(call: Call, arguments: market.Query) -> CallToolResult:
     return _shown(call, "search", await market.matches(call, arguments))
 
 
-def _shown(call: Call, view: str, figures: dict[str, Any], focus: int = 0) -> CallToolResult:
+def _shown(
+    call: Call,
+    view: str,
+    figures: dict[str, Any],
+    focus: int = 0,
+    drawn: dict[str, Any] | None = None,
+) -> CallToolResult:
     """Hosts give the page the structured content and the model the text, which has fewer rows."""
     brief = {
         "view": view,
@@ -96,7 +111,8 @@ def _shown(call: Call, view: str, figures: dict[str, Any], focus: int = 0) -> Ca
     } | figures
     if doubts := call.account.doubts.about(*_FIGURES_IN.get(view, ())):
         brief["in_doubt"] = doubts
-    result = replies.success(brief | {"views": list(tool.modes_without(call.client.excluded))})
+    for_page = {"views": list(tool.modes_without(call.client.excluded))} | (drawn or {})
+    result = replies.success(brief | for_page)
     if (count := len(figures["data"])) > _ROWS_FOR_THE_MODEL:
         first = max(min(focus - _ROWS_FOR_THE_MODEL // 2, count - _ROWS_FOR_THE_MODEL), 0)
         last = first + _ROWS_FOR_THE_MODEL
