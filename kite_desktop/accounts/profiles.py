@@ -1,6 +1,7 @@
 """The profiles: opening, adding and removing them, and choosing the default."""
 
 import asyncio
+import itertools
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.credentials import AppKeys
@@ -48,6 +49,11 @@ class Profiles:
     @property
     def default(self) -> str:
         return LOCAL_PROFILE if self.is_fixed else self._settings.resolve_profile(None)
+
+    @property
+    def unused_name(self) -> str:
+        names = itertools.chain(["personal"], (f"account-{n}" for n in itertools.count(2)))
+        return next(name for name in names if name not in self.names)
 
     async def open(self, name: str | None = None) -> Account:
         """The named profile, or the default. Raises InvalidInput, listing the known ones."""

@@ -80,6 +80,9 @@ class SocketRequests:
             await connection.answer()
             self.quit_requested.emit()
             return
+        if greeting.files and not greeting.profile and self.profiles.default == PRACTICE:
+            # Real trades must not join the practice account's made-up ones unasked.
+            await self.profiles.add_without_keys(self.profiles.unused_name)
         account = await self.profiles.open(greeting.profile)
         await account.restored()
         match greeting.ask:

@@ -19,6 +19,9 @@ class Days(NamedTuple):
     def __str__(self) -> str:
         return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
 
+    def overlaps(self, year: Year) -> bool:
+        return self.first <= year.last_day and year.first_day <= self.last
+
     @property
     def has_trading_day(self) -> bool:
         count = (self.last - self.first).days + 1
@@ -59,8 +62,8 @@ class Coverage:
         self, topic: Topic, within: Days | None = None, *, by_fills: bool = False
     ) -> list[Days]:
         """With `by_fills`, a tax P&L doesn't count: it has no purchase that is still held."""
-        spans = self._imported(topic, "tradebook")
-        spans += [] if by_fills else self._imported(topic, "tax_pnl")
+        spans = self.imported(topic, "tradebook")
+        spans += [] if by_fills else self.imported(topic, "tax_pnl")
         # Kite's trade book has no funds or dividends. And a few quiet days in our record must not
         # make a segment that was never imported look known.
         if topic not in ("funds", "dividends") and (topic == "shares" or topic in self._traded_in):
@@ -80,7 +83,7 @@ class Coverage:
 
     def reaches(self, topic: Topic, day: date) -> bool:
         """Whether the fills run unbroken from the last tradebook to that day."""
-        books = [it for it in self._imported(topic, "tradebook") if it.first <= day]
+        books = [it for it in self.imported(topic, "tradebook") if it.first <= day]
         known = self.covered(topic, Days(date.min, day), by_fills=True)
         if not known:
             return False
@@ -88,9 +91,9 @@ class Coverage:
         return not self.gaps(topic, Days(start, day), by_fills=True)
 
     def is_in_tax_pnl(self, topic: Topic, day: date) -> bool:
-        return any(it.first <= day <= it.last for it in self._imported(topic, "tax_pnl"))
+        return any(it.first <= day <= it.last for it in self.imported(topic, "tax_pnl"))
 
-    def _imported(self, topic: Topic, kind: Kind) -> list[Days]:
+    def imported(self, topic: Topic, kind: Kind) -> list[Days]:
         fitting = (it for it in self._headings if it.kind == kind and topic in it.topics)
         return [Days(it.first_day, it.last_day) for it in fitting]
 

@@ -42,8 +42,17 @@ class Records:
     @property
     def gaps(self) -> list[Gap]:
         """From the first day known to yesterday, the last that Console can give."""
-        days = Days(self.coverage.first_day or self.today, self.today - timedelta(days=1))
-        return [Gap(it, gap) for it in self.segments for gap in self.coverage.gaps(it, days)]
+        yesterday, coverage = self.today - timedelta(days=1), self.coverage
+        gaps = []
+        for segment in self.segments:
+            # Once lots are being built, a tax P&L fills no gap: it has nothing that is still held.
+            books = coverage.imported(segment, "tradebook") if segment == "shares" else []
+            lots_begin = min((it.first for it in books), default=self.today)
+            earlier = Days(coverage.first_day or self.today, lots_begin - timedelta(days=1))
+            spans = coverage.gaps(segment, earlier)
+            spans += coverage.gaps(segment, Days(lots_begin, yesterday), by_fills=True)
+            gaps += [Gap(segment, days) for days in spans]
+        return gaps
 
     def period(self, days: Days) -> Period:
         return self.results.period(*days, self.proven_wrong)
@@ -71,7 +80,7 @@ class Records:
         faults = dict(self.mismatched)
         for name, position in self.results.positions.items():
             if position.oversold:
-                faults[name] = f"sold {grouped(round(position.oversold, 4))} more than it bought"
+                faults[name] = f"{grouped(round(position.oversold, 4))} more sold than bought"
             elif position.has_unexplained_split:
                 faults[name] = "its ISIN changed, as after a split"
         return faults
@@ -102,6 +111,13 @@ class Records:
     def are_lots_checked(self) -> bool:
         held_in = [it for it in self.segments if it in ("shares", "funds")]
         return all(self.check_of(it, conclusive=True) for it in held_in)
+
+    def shortfall(self, name: str) -> float:
+        """How many more were sold, or are held, than history has bought."""
+        position = self.results.positions.get(name)
+        mismatch = self.checks[0].mismatches.get(name) if self.checks else None
+        oversold = position.oversold if position else 0
+        return oversold + (mismatch.held - mismatch.in_lots if mismatch else 0)
 
     def price_of(self, name: str) -> float | None:
         for check in self.checks:

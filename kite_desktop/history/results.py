@@ -69,6 +69,11 @@ class Results:
         """Those in which anything was traded."""
         return {row[0] for row in self.rows("SELECT DISTINCT segment FROM charges")}
 
+    @property
+    def last_sale(self) -> date | None:
+        ((day,),) = self.rows("SELECT max(day) FROM gains")
+        return date.fromisoformat(day) if day else None
+
     def name_of(self, symbol: str, isin: str | None = None) -> str:
         """The name under which history knows a security, however it is written now."""
         key = security_key(symbol)

@@ -9,6 +9,7 @@ import { historicalView } from "./historical.js";
 import { connect } from "./host.js";
 import { ordersView } from "./orders.js";
 import { button, explain, iconButton, message, note } from "./parts.js";
+import { pnlView } from "./pnl.js";
 import { holdingsView, positionsView } from "./portfolio.js";
 import { quoteView } from "./quote.js";
 import { riskView } from "./risk.js";
@@ -20,6 +21,7 @@ const VIEWS = {
   holdings: holdingsView,
   positions: positionsView,
   funds: fundsView,
+  pnl: pnlView,
   orders: ordersView,
   gtt: gttView,
   option_chain: chainView,

@@ -166,3 +166,14 @@ async def test_history_outlasts_a_restart_and_a_damaged_cache(keyless, tmp_path)
     await keyless.start()
 
     assert await gross(await keyless.connect()) == 600
+
+
+async def test_with_no_profile_the_command_makes_one_and_spares_the_practice_account(
+    make_rig, tmp_path
+):
+    rig = await make_rig(logged_in=False)
+
+    done = await run_kite(rig.home, "import", tradebook(tmp_path / "book.csv", FILLS))
+
+    assert (done.code, rig.core.settings.profiles) == (0, ["personal"])
+    assert await gross(await rig.connect()) == 600

@@ -109,5 +109,5 @@ async def test_an_incomplete_history_names_what_it_oversold_and_is_not_checked(
 
     agreed = await keyless.core.history.study(keyless.account, gains)
     assert not pnl["checked"]
-    assert sum("more than it bought" in it["problem"] for it in pnl["incomplete"]) == 25
+    assert sum("more sold than bought" in it["problem"] for it in pnl["incomplete"]) == 25
     assert (len(agreed), round(sum(agreed), 2)) == (29, -37648.51)

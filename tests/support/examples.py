@@ -92,6 +92,7 @@ async def full_calls(assistant):
         "mutual_funds": {"holdings": {}, "orders": {}, "sips": {}},
         "insights": {
             "brief": {},
+            "holdings": {},
             "allocation": {"top": 3},
             "stop_coverage": {},
             "options": {"underlying": "NIFTY", "width": 2},
@@ -106,6 +107,7 @@ async def full_calls(assistant):
         "holdings": {},
         "positions": {},
         "funds": {},
+        "pnl": {},
         "orders": {},
         "gtt": {},
         "option_chain": {},

@@ -17,6 +17,7 @@ EVERY_VIEW = {
     "holdings": {},
     "positions": {},
     "funds": {},
+    "pnl": {},
     "orders": {},
     "gtt": {},
     "option_chain": {},

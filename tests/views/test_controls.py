@@ -16,6 +16,19 @@ HOSTILE = '<img src="http://127.0.0.1:9/x" onerror="document.body.remove()"></sc
 PICTURE = "canvas => canvas.toDataURL()"
 
 
+async def test_realised_pnl_is_drawn_by_month_and_a_year_can_be_chosen(make_rig, make_host):
+    host = await make_host(await make_rig(logged_in=False), "--profile", "practice")
+    await host.open("pnl")
+    months = host.view.locator(".panel", has_text="Net by month").get_by_role("listitem")
+    await expect(months).to_have_count(25)
+
+    await host.view.get_by_role("button", name="2025-26").click()
+
+    await expect(months).to_have_count(12)
+    await expect(months.first).to_contain_text("Mar 2026")
+    await expect(host.view.get_by_text("1 Apr 2025 to 31 Mar 2026")).to_be_visible()
+
+
 async def test_holdings_sort_filter_page_and_refresh(rig, host):
     await host.open("holdings", limit=5)
     await expect(host.figure("Current value")).to_have_text("₹10,10,540.00")

@@ -11,6 +11,7 @@ from kite_desktop.finance.book import Scenario
 from kite_desktop.insights.allocation import allocation
 from kite_desktop.insights.brief import brief
 from kite_desktop.insights.chain_prices import find_chain
+from kite_desktop.insights.holdings import holdings
 from kite_desktop.insights.indicators import LONGEST_PERIOD, Study, study_instruments
 from kite_desktop.insights.option_chain import USUAL_WIDTH, WIDTH_AT_DELTA, option_chain
 from kite_desktop.insights.risk import risk
@@ -60,6 +61,13 @@ async def report_brief(call: Call, arguments: Rows) -> Row:
     """Funds, P&L, open positions and orders, problems."""
     follower, with_alerts = call.services.trading.follower, "alerts" not in call.client.excluded
     return await brief(call.account, follower, arguments.top, with_alerts=with_alerts)
+
+
+@tool.mode("holdings", needs_login=False, draws_on=("portfolio",))
+async def report_holdings(call: Call, arguments: Rows) -> Row:
+    """Every holding and fund in one table, with totals."""
+    with_funds = "mutual_funds" not in call.client.excluded
+    return await holdings(call.account, call.services.history, arguments.top, with_funds=with_funds)
 
 
 @tool.mode("allocation", draws_on=("portfolio", "mutual_funds"))

@@ -17,6 +17,7 @@ from kite_desktop.ui.windows.base_window import Window
 from kite_desktop.ui.windows.clients.page import ClientsPage
 from kite_desktop.ui.windows.controls import action, beside
 from kite_desktop.ui.windows.doctor import DoctorPage
+from kite_desktop.ui.windows.history.page import HistoryPage
 from kite_desktop.ui.windows.limits import LimitsPage
 from kite_desktop.ui.windows.page import MARGINS, Page
 from kite_desktop.ui.windows.settings.page import SettingsPage
@@ -25,7 +26,7 @@ from kite_desktop.ui.windows.status_line import StatusLine
 
 class MainWindow(Window):
     def __init__(
-        self, core: Core, on_review: Callable[[], None], on_add_account: Callable[[], None]
+        self, core: Core, on_review: Callable[[], None], on_add_account: Callable[[str], None]
     ) -> None:
         super().__init__(core, "Kite Desktop", QSize(980, 700), QSize(760, 500))
         self._builders: dict[str, Callable[[Core], Page]] = {
@@ -33,6 +34,7 @@ class MainWindow(Window):
             "clients": ClientsPage,
             "limits": LimitsPage,
             "activity": ActivityPage,
+            "history": HistoryPage,
             "settings": SettingsPage,
             "doctor": DoctorPage,
         }

@@ -26,7 +26,7 @@ class Windows:
         return not (settings.welcomed or settings.profiles or self._core.profiles.is_fixed)
 
     def show(self, page: str = "accounts", profile: str | None = None) -> None:
-        """Show a page: accounts, clients, limits, activity, settings or doctor.
+        """Show a page: accounts, clients, limits, activity, history, settings or doctor.
 
         On a first run the welcome window comes instead, unless the person is practising.
         """
@@ -49,20 +49,24 @@ class Windows:
         _bring_forward(self.main)
         self.main.navigate_to(page, profile)
 
-    def _add_account(self) -> None:
-        self._show_welcome(is_first_run=False)
+    def _add_account(self, profile: str) -> None:
+        """With a profile's name, the steps give that one its Kite app."""
+        self._show_welcome(is_first_run=False, profile=profile)
 
-    def _show_welcome(self, *, is_first_run: bool) -> None:
+    def _show_welcome(self, *, is_first_run: bool, profile: str = "") -> None:
         if not (self.welcome and _is_open(self.welcome)):
             if self.welcome:
                 discard(self.welcome)
-            self.welcome = WelcomeWindow(self._core, self._leave_welcome, is_first_run=is_first_run)
+            self.welcome = WelcomeWindow(
+                self._core, self._leave_welcome, is_first_run=is_first_run, profile=profile
+            )
         _bring_forward(self.welcome)
 
     def _leave_welcome(self, profile: str) -> None:
         if self.welcome:
             self.welcome.hide()
-        self._show_main("accounts", profile)
+        account = self._core.profiles.accounts.get(profile)
+        self._show_main("history" if account and account.has_no_app else "accounts", profile)
 
 
 def _is_open(window: QWidget | None) -> bool:

@@ -7,13 +7,13 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 from shiboken6 import isValid
 
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.redaction import redact
 from kite_desktop.base.text import plain
-from kite_desktop.ui.windows.controls import restyle
+from kite_desktop.ui.windows.controls import restyle, scroll_to
 
 Work = Callable[[], Coroutine[Any, Any, str | None]]
 
@@ -87,11 +87,7 @@ class StatusLine(QLabel):
         self._task, self._disabled, self._had_focus = None, (), None
 
     def _come_into_view(self) -> None:
-        holder = self.parentWidget()
-        while holder and not isinstance(holder, QScrollArea):
-            holder = holder.parentWidget()
-        if isinstance(holder, QScrollArea):
-            holder.ensureWidgetVisible(self)
+        scroll_to(self)
 
 
 def _holder(control: QWidget) -> QWidget:

@@ -153,7 +153,7 @@ async def test_a_sale_with_no_purchase_is_named_and_left_out_until_its_lot_is_ad
 
     assert (before["gross"], before["checked"]) == (7, False)
     assert before["incomplete"] == [
-        {"symbol": "ACME", "problem": "sold 5 more than it bought", "sales_left_out": 2250}
+        {"symbol": "ACME", "problem": "5 more sold than bought", "sales_left_out": 2250}
     ]
     assert (after["by_class"]["long_term"], after["by_class"]["short_term"]) == (550, 507)
     assert not after["incomplete"]

@@ -14,6 +14,7 @@ LAST_TO_LOAD = {
     "clients": "Disconnect Cursor, personal",
     "limits": "Save amounts",
     "activity": "Proposals",
+    "history": "Choose files",
     "settings": "Proxy",
     "doctor": "Copy as text",
 }
@@ -71,7 +72,7 @@ async def test_each_step_is_named_reachable_and_fits(fresh, open_windows):
 
 async def test_a_closed_window_does_no_work(rig, open_windows):
     window = open_windows(rig).main
-    for key in "123456":
+    for key in "1234567":
         QTest.keyClick(window.focusWidget(), key, Qt.KeyboardModifier.ControlModifier)
     assert list(window.pages) == list(LAST_TO_LOAD)
     await find(window, "Run again")

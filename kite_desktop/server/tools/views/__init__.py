@@ -12,7 +12,7 @@ from kite_desktop.server import replies
 from kite_desktop.server.call import Call
 from kite_desktop.server.tool import Tool
 from kite_desktop.server.tools.market.candles import Span
-from kite_desktop.server.tools.views import chain, market, orders, page, portfolio, risk
+from kite_desktop.server.tools.views import chain, market, orders, page, pnl, portfolio, risk
 
 _ROWS_FOR_THE_MODEL = 10
 _FIGURES_IN = {
@@ -49,6 +49,12 @@ async def positions(call: Call, arguments: portfolio.PositionsTable) -> CallTool
 async def funds(call: Call, _: Arguments) -> CallToolResult:
     """Margins."""
     return _shown(call, "funds", await portfolio.funds(call))
+
+
+@tool.mode("pnl", needs_login=False, draws_on=("history", "portfolio", "orders"))
+async def realised(call: Call, arguments: pnl.Dates) -> CallToolResult:
+    """Realised, by month."""
+    return _shown(call, "pnl", await pnl.realised(call, arguments))
 
 
 @tool.mode("orders", draws_on=("orders",))

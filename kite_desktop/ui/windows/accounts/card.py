@@ -16,10 +16,17 @@ from kite_desktop.ui.windows.status_line import StatusLine
 
 
 class AccountCard(View):
-    def __init__(self, core: Core, profile: str, on_remove: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        core: Core,
+        profile: str,
+        on_remove: Callable[[str], None],
+        on_set_up: Callable[[str], None],
+    ) -> None:
         super().__init__(core)
         self._profile = profile
         self._on_remove = on_remove
+        self._on_set_up = on_set_up
         self._default = label("Default", "badge", wrap=False)
         self._restriction = label(role="badge", tone="caution", wrap=False)
         self._who, self._catalog = label(), label(role="small")
@@ -28,13 +35,14 @@ class AccountCard(View):
             "Make default", self._choose, "quiet", name=f"Make {profile} the default"
         )
         self._remove = action("Remove", self._ask, "quiet", tone="bad", name=f"Remove {profile}")
-        self._login = LoginPanel(core, profile, self._remove)
+        self._set_up = action("Add a Kite app", self._add_app, name=f"Add a Kite app to {profile}")
+        self._login = LoginPanel(core, profile, self._set_up, self._remove)
         self._trial = TrialOrder(core) if profile == PRACTICE else None
 
         self._keep = action("Keep it", self._keep_it)
         warning = (
             f"Remove '{profile}'? This logs it out and erases its keys and limits from this "
-            "computer. Its orders at Kite and its activity stay."
+            "computer. Its orders at Kite, its activity and its history stay."
         )
         confirm = action("Remove profile", self._remove_it, "primary", tone="bad")
         self._question = section(
@@ -66,6 +74,7 @@ class AccountCard(View):
         self._default.setVisible(is_default and len(profiles.names) > 1)
         self._make_default.setVisible(is_own and not is_default)
         self._remove.setVisible(is_own)
+        self._set_up.setVisible(bool(account and account.has_no_app))
         self._login.setVisible(not logs_itself_in(self._profile, account))
         self._who.setText(describe_login(self._profile, account))
         restyle(self._who, tone="good" if account and account.session.login else "muted")
@@ -81,6 +90,9 @@ class AccountCard(View):
 
     async def _become_default(self) -> None:
         await self.core.profiles.set_default(self._profile)
+
+    def _add_app(self) -> None:
+        self._on_set_up(self._profile)
 
     def _ask(self) -> None:
         self._question.show()
@@ -102,6 +114,8 @@ def describe_login(profile: str, account: Account | None) -> str:
         return "A simulated account with made-up prices"
     if account.keyring_fault:
         return "Waiting for the keyring"
+    if account.has_no_app:
+        return "No Kite app's keys, so assistants see only imported statements"
     state = "The login has ended" if account.session.status == "expired" else "Not logged in"
     keys = account.session.keys
     return f"{state} ({keys.user_id})" if keys and keys.user_id else state

@@ -54,9 +54,12 @@ class LoginPanel(View):
     def refresh(self) -> None:
         account = self.core.profiles.accounts.get(self._profile)
         is_in = bool(account and account.session.login)
+        can_log_in = not (
+            logs_itself_in(self._profile, account) or (account and account.has_no_app)
+        )
         self._log_out.setVisible(is_in)
         for each in (self._copy, self._log_in):
-            each.setVisible(not is_in and not logs_itself_in(self._profile, account))
+            each.setVisible(can_log_in and not is_in)
             each.setEnabled(self._editor.isHidden())  # keys that are not saved yet would not count
 
     def _open_link(self) -> None:

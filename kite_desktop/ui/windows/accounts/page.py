@@ -15,12 +15,13 @@ from kite_desktop.ui.windows.status_line import StatusLine, discard
 
 
 class AccountsPage(Page):
-    def __init__(self, core: Core, on_add: Callable[[], None]) -> None:
+    def __init__(self, core: Core, on_add: Callable[[str], None]) -> None:
         super().__init__(core)
+        self._on_add = on_add
         self._cards: dict[str, AccountCard] = {}
         self._list = column(spacing=12)
         self._status = StatusLine()
-        add = action("Add a Kite account", on_add)
+        add = action("Add a Kite account", self._add)
         purpose = "Kite asks for a fresh login each day. It lasts until 06:00 IST."
         self.lay_out(
             heading("Accounts", purpose, add), KeyringNotice(core), self._status, self._list
@@ -43,10 +44,13 @@ class AccountsPage(Page):
             discard(self._cards.pop(name))
         for position, name in enumerate(names):
             if name not in self._cards:
-                self._cards[name] = AccountCard(self.core, name, self._remove)
+                self._cards[name] = AccountCard(self.core, name, self._remove, self._on_add)
                 self._list.insertWidget(position, self._cards[name])
                 self._cards[name].show()  # now, or a window that is opening would take its focus
                 tab_in_reading_order(self)
+
+    def _add(self) -> None:
+        self._on_add("")
 
     def _remove(self, profile: str) -> None:
         # Here and not on its card, which goes before the work ends.

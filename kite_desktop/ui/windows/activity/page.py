@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QStandardPaths, Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QHeaderView, QSplitter, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QSplitter, QTableView, QWidget
 
 from kite_desktop.base.text import counted
 from kite_desktop.core import Core
@@ -16,7 +16,7 @@ from kite_desktop.ui.widgets import column, label, panel, row, scrolling
 from kite_desktop.ui.windows.activity.entry_view import entry_view
 from kite_desktop.ui.windows.activity.export import export
 from kite_desktop.ui.windows.activity.model import PROPOSAL, ActivityModel
-from kite_desktop.ui.windows.controls import Picker, action, beside, field
+from kite_desktop.ui.windows.controls import Picker, action, ask_where_to_save, beside, field
 from kite_desktop.ui.windows.page import MARGINS, Page, heading
 from kite_desktop.ui.windows.status_line import StatusLine
 
@@ -188,14 +188,8 @@ class ActivityPage(Page):
             self._dismissing.run(partial(self.core.trading.follower.dismiss, self._entry))
 
     def _ask_where(self) -> None:
-        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        dialog = QFileDialog(self, "Export activity", folder, "CSV files (*.csv)")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("csv")
-        dialog.selectFile(f"kite-activity-{self.core.clock.today()}.csv")
-        dialog.fileSelected.connect(self._export_to)
-        dialog.open()
+        name = f"kite-activity-{self.core.clock.today()}.csv"
+        ask_where_to_save(self, "Export activity", name, self._export_to)
 
     def _export_to(self, file: str) -> None:
         self._exporting.run(partial(self._write, Path(file)), self._export, saying="Exporting…")

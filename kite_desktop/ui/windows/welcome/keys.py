@@ -1,7 +1,5 @@
 """The app's key and secret, and a name for the profile that will hold them."""
 
-import itertools
-
 from kite_desktop.ui.widgets import column, label
 from kite_desktop.ui.windows.accounts.keys_form import KeysForm
 from kite_desktop.ui.windows.controls import field, labelled, section
@@ -14,8 +12,8 @@ class KeysStep(Step):
         super().__init__(setup)
         self._form = KeysForm(setup.advance)
         self._name = field("Profile name", setup.advance)
-        names = itertools.chain(["personal"], (f"account-{n}" for n in itertools.count(2)))
-        self._name.setText(next(name for name in names if name not in self.core.profiles.names))
+        self._name.setText(setup.profile or self.core.profiles.unused_name)
+        self._name.setEnabled(not setup.profile)
         note = label("What assistants will call this account. It can't be changed later.", "small")
         self.lay_out(
             "Enter your app's keys",

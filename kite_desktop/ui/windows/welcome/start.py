@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from kite_desktop.ui.widgets import STRETCH, column, label, row
-from kite_desktop.ui.windows.controls import action, section
+from kite_desktop.ui.windows.controls import action, beside, section
 from kite_desktop.ui.windows.page import scrolling_column
 from kite_desktop.ui.windows.status_line import StatusLine
 from kite_desktop.ui.windows.wording import NOT_AFFILIATED
@@ -14,7 +14,11 @@ from kite_desktop.ui.windows.wording import NOT_AFFILIATED
 
 class StartStep(QWidget):
     def __init__(
-        self, logo: QLabel, on_set_up: Callable[[], None], on_practise: Callable[[], None]
+        self,
+        logo: QLabel,
+        on_set_up: Callable[[], None],
+        on_statements: Callable[[], None],
+        on_practise: Callable[[], None],
     ) -> None:
         super().__init__()
         self.status = StatusLine()
@@ -42,7 +46,23 @@ class StartStep(QWidget):
             spacing=14,
         )
         choices.setContentsMargins(0, 16, 0, 0)
-        parts = (STRETCH, logo, title, promise, choices, self.status, STRETCH, small_print)
+        without_app = column(
+            label("No Kite app?", "strong"),
+            label("Ask about past profit, returns and tax from Console's downloads.", "muted"),
+            spacing=2,
+        )
+        statements = section(beside(without_app, action("Start with my statements", on_statements)))
+        parts = (
+            STRETCH,
+            logo,
+            title,
+            promise,
+            choices,
+            statements,
+            self.status,
+            STRETCH,
+            small_print,
+        )
         self.setLayout(column(scrolling_column(*parts)))
 
 

@@ -24,17 +24,19 @@ _STEPS: tuple[type[Step], ...] = (RegisterStep, KeysStep, AddressStep, LogInStep
 
 
 class WelcomeWindow(Window):
-    def __init__(self, core: Core, on_done: Callable[[str], None], *, is_first_run: bool) -> None:
+    def __init__(
+        self, core: Core, on_done: Callable[[str], None], *, is_first_run: bool, profile: str = ""
+    ) -> None:
         """`on_done` gets the profile to go on with."""
         title = "Welcome to Kite Desktop" if is_first_run else "Add a Kite account"
         super().__init__(core, title, QSize(680, 540), QSize(580, 440))
         self._on_done = on_done
         self._is_first_run = is_first_run
-        self._setup = Setup(core, self._advance)
+        self._setup = Setup(core, self._advance, profile)
         self._steps: list[Step] = []  # those reached so far
         self._position = 0
 
-        self._start = StartStep(self.logo(64), self._begin, self._practise)
+        self._start = StartStep(self.logo(64), self._begin, self._use_statements, self._practise)
         self._stack = QStackedWidget()
         self._stack.addWidget(self._start)
         self._progress = QProgressBar(maximum=len(_STEPS), textVisible=False)
@@ -72,6 +74,14 @@ class WelcomeWindow(Window):
 
     def _begin(self) -> None:
         self._go_to(0)
+
+    def _use_statements(self) -> None:
+        if not self._start.status.is_busy:
+            self._start.status.run(self._add_profile_without_keys)
+
+    async def _add_profile_without_keys(self) -> None:
+        profiles = self.core.profiles
+        self._on_done((await profiles.add_without_keys(profiles.unused_name)).name)
 
     def _practise(self) -> None:
         self._start.status.run(self._open_practice)
