@@ -78,7 +78,7 @@ async def tour(home):
     async with Rig(home, MovableClock(), logged_in=False, dialog=queue, user_id="AB1234") as rig:
         windows = Windows(rig.core)
         windows.show()
-        windows.welcome.resize(720, 470)
+        windows.welcome.resize(720, 560)
         await photograph(windows.welcome, "welcome")
         windows.close()
 
@@ -107,6 +107,10 @@ async def tour(home):
         page.table.selectRow(3)
         await see(page, "What was shown")
         await photograph(windows.main, "activity")
+        windows.show("history", "practice")
+        windows.main.resize(980, 760)
+        await see(windows.main, "Every lot matches")
+        await photograph(windows.main, "history")
         windows.close()
 
 
