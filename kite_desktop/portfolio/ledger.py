@@ -26,6 +26,10 @@ class Slot(NamedTuple):
     product: str
 
     @property
+    def instrument_id(self) -> str:
+        return f"{self.exchange}:{self.tradingsymbol}"
+
+    @property
     def is_delivery(self) -> bool:
         return self.product in DELIVERY_PRODUCTS
 

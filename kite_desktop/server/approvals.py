@@ -10,12 +10,14 @@ from mcp_types import CallToolRequestParams, InputRequiredResult
 from kite_desktop.accounts.credentials import Login
 from kite_desktop.arguments.types import Arguments
 from kite_desktop.base.errors import InvalidInput, UserError
+from kite_desktop.server import previews
 from kite_desktop.server.call import Call
 from kite_desktop.server.elicitation import INPUT_KEY, ReturnedForm, form_for
 from kite_desktop.server.tool import Mode
 from kite_desktop.trading.approval.approval import Approval
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.trading.plans.arguments import PlanRequest
 from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.result import outcome
 
@@ -36,6 +38,10 @@ class Approvals:
     async def propose(
         self, call: Call, login: Login, proposal: Proposal, request: Request
     ) -> Result | InputRequiredResult:
+        if not proposal.steps:
+            return previews.nothing_to_do(proposal)
+        if isinstance(arguments := request[1], PlanRequest) and arguments.preview:
+            return await previews.preview(call, proposal)
         form = form_for(call.request, self._forms, request)
         approval = await call.services.trading.gate.propose(
             call.account, login, proposal, call.caller, form

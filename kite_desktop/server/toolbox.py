@@ -15,6 +15,7 @@ from kite_desktop.server.tools import (
     market,
     mutual_funds,
     orders,
+    plan,
     portfolio,
     read_only,
     session,
@@ -24,6 +25,7 @@ from kite_desktop.server.tools import (
 FULL = (
     portfolio.tool,
     orders.tool,
+    plan.tool,
     gtt.tool,
     market.tool,
     alerts.tool,

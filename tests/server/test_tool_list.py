@@ -10,7 +10,7 @@ from kite_desktop.server.tool_schemas import advertise
 from tests.support.command_line import finish, run_kite, start_kite
 
 GROUPED = {"portfolio", "orders", "gtt", "market", "alerts", "mutual_funds", "session"}
-CHANGING = {"orders", "gtt", "alerts", "session"}
+CHANGING = {"orders", "plan", "gtt", "alerts", "session"}
 
 
 def parts_of(schema):

@@ -69,6 +69,11 @@ async def full_calls(assistant):
             "cancel": order | regular,
             "basket": {"legs": [RESTING_BUY | {"quantity": count} for count in (3, 4)]},
         },
+        "plan": {
+            "exit": INFY | {"fraction": 0.1, "preview": True},
+            "cancel": {"all": True, "preview": True},
+            "protect": {"instruments": ["NSE:TCS"], "stop_percent": 8},
+        },
         "gtt": {
             "list": {},
             "place": STOP | {"quantity": 6},

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 INTERNAL_ERROR = -32603
 
-TRADING_TOOLS = ("orders", "gtt", "alerts")
+TRADING_TOOLS = ("orders", "plan", "gtt", "alerts")
 READING_MODES = ("list", "all_trades", "history", "trades", "preview", "get")
 
 OUTCOME_UNKNOWN = UserError(
@@ -27,6 +27,8 @@ _INTERRUPTED = UserError("Kite Desktop stopped before it answered. Try again; th
 def may_trade(request: Message) -> bool:
     """Whether it could move money. On a tool that trades, any doubt means yes."""
     match request:
+        case {"params": {"name": "plan", "arguments": {"preview": True}}}:
+            return False
         case {"method": "tools/call", "params": {"name": tool, "arguments": {"mode": mode}}}:
             return tool in TRADING_TOOLS and mode not in READING_MODES
         case {"method": "tools/call", "params": {"name": tool}}:

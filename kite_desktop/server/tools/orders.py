@@ -4,7 +4,7 @@ from typing import Any
 
 from kite_desktop.arguments.types import Arguments, Identifier
 from kite_desktop.broker.models.row import Row
-from kite_desktop.server import approvals
+from kite_desktop.server import approvals, previews
 from kite_desktop.server.call import Call
 from kite_desktop.server.paging import PagedRows
 from kite_desktop.server.tool import Tool
@@ -91,15 +91,7 @@ async def preview(call: Call, arguments: PlaceRequest | BasketRequest) -> dict[s
         if isinstance(arguments, BasketRequest)
         else propose_order(account, arguments)
     )
-    gate, login = call.services.trading.gate, await account.require_login()
-    approval, obstacle = await gate.preview(account, login, proposal, call.caller)
-    value = approval.assessment.exposure.value
-    return approval.review().as_json() | {
-        "value": None if value is None else round(float(value), 2),
-        "needs_typed_confirmation": approval.must_type is not None,
-        "blocked_by": obstacle.for_assistant() if obstacle else None,
-        "submitted": False,
-    }
+    return await previews.preview(call, proposal)
 
 
 @tool.mode("basket")

@@ -44,6 +44,8 @@ async def read_for_arranging(
 
 def arrange(proposal: Proposal, snapshot: Snapshot) -> Proposal:
     """Raises InvalidInput if the steps can't be made safe."""
+    if not proposal.steps:
+        raise InvalidInput(". ".join([proposal.headline, *proposal.left_out]) + ".")
     steps = [_marked(step, snapshot) for step in proposal.steps]
     if not proposal.keep_stops:
         steps += stop_steps(steps, snapshot)

@@ -177,11 +177,14 @@ def _room(pending: PendingOrder, slot: Slot, step: Step, ledger: Ledger) -> int:
     """What is held, less the other exits that could fill as well as this one.
 
     A GTT or an alert never stands in the way of an exit at the market. Nor of any order to sell
-    delivered shares, since Kite would refuse whichever came second.
+    delivered shares, since Kite would refuse whichever came second. For the same reason,
+    only another stop stands in the way of a GTT that protects such shares.
     """
     is_order = pending.source.kind == "order"
     counting_triggers = not (is_order and (step.at_market or slot.is_delivery))
     free = ledger.free_to_exit(slot, counting_triggers=counting_triggers)
+    if slot.is_delivery and not is_order and any(it.is_stop for it in step.action.adds):
+        free = ledger.unprotected(slot)
     return max(free - ledger.doubted(slot), 0)
 
 

@@ -39,6 +39,7 @@ _PREFIXES = {"single": ("",), "two-leg": ("lower_", "upper_")}
 _LEG_ARGUMENTS = ("trigger_value", "quantity", "limit_price")
 
 Product = Annotated[Literal["CNC", "NRML", "MTF"], UPPER]
+TriggerId = Annotated[int, Field(ge=1, le=2**53), WHOLE]
 TriggerType = Annotated[Literal["single", "two-leg"], LOWER]
 
 
@@ -66,7 +67,7 @@ class PlaceGttRequest(_Legs):
 
 
 class DeleteGttRequest(Arguments):
-    trigger_id: Annotated[int, Field(ge=1, le=2**53), WHOLE]
+    trigger_id: TriggerId
 
 
 class ModifyGttRequest(_Legs, DeleteGttRequest):

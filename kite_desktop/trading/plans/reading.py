@@ -1,0 +1,73 @@
+"""Reading what a plan is worked out from."""
+
+import asyncio
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+
+from kite_desktop.accounts.account import Account
+from kite_desktop.base.errors import LoginRequired
+from kite_desktop.broker.errors import KiteError
+from kite_desktop.broker.parsed import unreadable
+from kite_desktop.portfolio.reader import SnapshotReader
+from kite_desktop.portfolio.snapshot import Part, Snapshot
+from kite_desktop.trading.proposals.proposal import Proposal
+from kite_desktop.trading.risk.readings import refresh_briefly
+
+LISTS = (Part.ORDERS, Part.POSITIONS, Part.HOLDINGS, Part.GTTS, Part.ALERTS)
+
+_SALES_FAIL = (
+    "a GTT that sells holdings fails unless that day's sale has been authorised in Kite with the "
+    "CDSL TPIN."
+)
+
+
+async def read_for_plan(
+    account: Account,
+    needed: Collection[Part],
+    quoting: Callable[[Snapshot], Iterable[str]] = lambda _: (),
+) -> Snapshot:
+    """Wait for the `needed` parts, and only briefly for the rest, so that they can't hold it up.
+
+    `quoting` picks the instruments to price, once the lists are in. Raises only LoginRequired.
+    """
+    reader = SnapshotReader(account, Snapshot(await account.catalog.lookup_when_ready()))
+    since = account.clock.monotonic()
+
+    async def read(parts: Collection[Part]) -> None:
+        await asyncio.gather(
+            reader.refresh([part for part in parts if part in needed], since),
+            refresh_briefly(reader, account.clock, parts, since),
+        )
+
+    try:
+        await read({*LISTS, *needed} - {Part.QUOTES})
+        reader.instruments = list(dict.fromkeys(quoting(reader.snapshot)))
+        if reader.instruments:
+            await read([Part.QUOTES])
+    finally:
+        await reader.close()
+    for failure in reader.snapshot.failures.values():
+        if isinstance(failure, LoginRequired):
+            raise failure
+    return reader.snapshot
+
+
+def require(snapshot: Snapshot, *parts: Part) -> None:
+    """Raises Kite's error for a list without which the plan would be a guess."""
+    for part in parts:
+        if not snapshot.has(part):
+            raise snapshot.failures.get(part) or unreadable()
+
+
+async def with_depository_warning(account: Account, proposal: Proposal) -> Proposal:
+    """Without DDPI, a stop on holdings looks like protection and gives none."""
+    adds = (each for action in proposal.actions for each in action.adds)
+    if not any(each.source.kind == "gtt" and each.order.is_delivery for each in adds):
+        return proposal
+    try:
+        if (await account.parsed.user()).has_ddpi:
+            return proposal
+        warning = f"This account has no DDPI, so {_SALES_FAIL}"
+    except KiteError:
+        warning = f"If this account has no DDPI, {_SALES_FAIL}"
+    return replace(proposal, warnings=(*proposal.warnings, warning))

@@ -1,0 +1,192 @@
+"""`plan exit`, judged by the account that it leaves."""
+
+import json
+
+import pytest
+
+from tests.support.trader import limit, market
+
+TCS = "NSE:TCS"
+
+
+def stop_order(quantity, trigger=3100):
+    return market(TCS, -quantity, order_type="SL", trigger_price=trigger, price=trigger - 10)
+
+
+def hold(trader, instrument, quantity, product="NRML", gain=0):
+    price = trader.kite.price(instrument) - gain / quantity
+    trader.kite.set_position(instrument, product, quantity, price)
+    return instrument
+
+
+def sent(trader):
+    return [(it.form["tradingsymbol"], it.form["transaction_type"]) for it in placed(trader)]
+
+
+def placed(trader):
+    return trader.wire.sent("POST", "/orders")
+
+
+def stock_options(trader):
+    def calls(kite):
+        found = [it for it in kite.market.catalog if (it.name, it.kind) == ("RELIANCE", "CE")]
+        return sorted((it for it in found if it.active), key=lambda it: (it.expiry, it.strike))
+
+    found = trader.rig.kite.call(calls)
+    return found[3].id, found[4].id, found[3].lot
+
+
+async def test_a_condor_goes_shorts_first_with_its_stops(trader):
+    legs = {("PE", 25600): 65, ("PE", 25800): -65, ("CE", 26200): -65, ("CE", 26400): 65}
+    ids = [hold(trader, trader.option(*leg), size, gain=802.5) for leg, size in legs.items()]
+    trader.kite.add_gtt(ids[1], [900], quantity=65, product="NRML", transaction_type="BUY")
+    hold(trader, TCS, 10, "MIS")
+
+    asked = await trader.ask("plan exit", underlying="nifty 50")
+    assert asked.review.headline == "Exit all 4 NIFTY positions, +₹3,210"
+    result = await asked.approve(typed="")
+
+    assert result["status"] == "sent"
+    assert [side for _, side in sent(trader)] == ["BUY", "BUY", "SELL", "SELL"]
+    assert [trader.position(it) for it in [*ids, TCS]] == [0, 0, 0, 0, 10]
+    assert trader.active_gtts() == []
+
+
+async def test_all_takes_resting_orders_and_icebergs_but_no_holdings(holder):
+    holder.kite.place_order(**stop_order(60))
+    holder.kite.place_order(**market(TCS, -40, order_type="LIMIT", price=3400))
+    iceberg = {"variety": "iceberg", "iceberg_legs": 2, "iceberg_quantity": 50}
+    holder.kite.place_order(**market(TCS, 100, order_type="LIMIT", price=3000, **iceberg))
+    holder.kite.place_order(**limit(exchange="NSE", product="MIS"))
+    investment = holder.kite.place_order(**limit(exchange="NSE"))
+    holder.kite.place_order(**market("NSE:SBIN", 5, "CNC"))
+
+    result = await holder.do("plan exit", all=True)
+
+    assert (holder.position(TCS), holder.position("NSE:SBIN")) == (0, 5)
+    assert [row["order_id"] for row in holder.live_orders()] == [investment]
+    assert result["left_out"] == ["SBIN: shares for delivery are sold only when named"]
+
+
+async def test_a_cover_order_is_exited_by_its_stop_and_the_rest_by_an_order(holder):
+    holder.kite.place_order(**market(TCS, 30, variety="co", trigger_price=3100))
+    holder.kite.place_order(**stop_order(100))
+
+    result = await holder.do("plan exit", all=True)
+
+    assert (result["status"], holder.position(TCS), holder.live_orders()) == ("sent", 0, [])
+    assert [it.form["quantity"] for it in placed(holder)] == ["100"]
+
+
+@pytest.mark.parametrize("filled", [0, 10])
+async def test_a_cover_order_that_is_still_filling(trader, filled):
+    entry = market(TCS, 30, order_type="LIMIT", price=3150, variety="co", trigger_price=3100)
+    order_id = trader.kite.place_order(**entry)
+    if filled:
+        trader.kite.fill_order(order_id, filled)
+
+    result = await trader.do("plan exit", all=True)
+
+    assert (result["status"], trader.position(TCS), trader.live_orders()) == ("sent", 0, [])
+
+
+async def test_half_cuts_the_stop_and_the_target_down(holder):
+    holder.kite.place_order(**stop_order(30))
+    holder.kite.place_order(**market(TCS, -70, order_type="LIMIT", price=3400))
+
+    result = await holder.do("plan exit", instruments=["TCS"], product="MIS", fraction=0.5)
+
+    assert (result["headline"], holder.position(TCS)) == ("Exit 50 of 100 TCS", 50)
+    assert [row["quantity"] for row in holder.live_orders()] == [30, 20]
+
+
+async def test_rounding_to_lots_never_uncovers_a_short(trader):
+    for strike in (26100, 26200):
+        hold(trader, trader.option("CE", strike), -65)
+    cover = hold(trader, trader.option("CE", 26400), 130)
+
+    result = await trader.call("plan exit", all=True, fraction=0.5)
+
+    assert (result["status"], trader.position(cover)) == ("nothing_to_do", 130)
+    assert result["left_out"][1].endswith("it covers a short that stays")
+
+
+async def test_a_large_position_is_sliced(trader):
+    trader.kite.set_cash(10**9)
+    future = hold(trader, trader.future("NIFTY"), 65 * 300)
+
+    await trader.do("plan exit", all=True)
+
+    assert (trader.position(future), len(placed(trader))) == (0, 12)
+
+
+async def test_a_stock_option_goes_at_the_bid(trader):
+    option, _, lot = stock_options(trader)
+    hold(trader, option, lot)
+    quote = (await trader.call("market quote", instruments=[option]))["data"][option]
+
+    await trader.do("plan exit", all=True)
+
+    (order,) = placed(trader)
+    assert float(order.form["price"]) == quote["depth"]["buy"][0]["price"]
+    assert trader.position(option) == 0
+
+
+async def test_with_no_quote_it_needs_a_price_and_keeps_its_cover(make_trader):
+    trader = await make_trader(free_plan=True)
+    option, _, lot = stock_options(trader)
+    hold(trader, option, -lot)
+    future = hold(trader, trader.future("RELIANCE"), lot)
+    hold(trader, TCS, 10, "MIS")
+
+    result = await trader.do("plan exit", all=True)
+
+    assert [trader.position(it) for it in (option, future, TCS)] == [-lot, lot, 0]
+    assert "needs a price" in result["left_out"][0]
+    await trader.do("plan exit", instruments=[option], price=trader.kite.price(option))
+    assert trader.position(option) == 0
+
+
+async def test_a_named_holding_is_sold_but_for_what_is_pledged(trader):
+    result = await trader.do("plan exit", instruments=["BSE:ITC"])
+
+    assert (result["headline"], trader.position("NSE:ITC")) == ("Sell 100 of 300 ITC", -100)
+    assert result["left_out"] == ["200 ITC: pledged shares can't be sold until they are unpledged"]
+
+
+@pytest.mark.parametrize("fault", ["bad_gateway", "hang"])
+@pytest.mark.parametrize("path", ["/portfolio/holdings", "/gtt", "/alerts", "/quote", "/user/marg"])
+async def test_an_unrelated_list_that_fails_does_not_stop_it(holder, path, fault):
+    getattr(holder.wire, fault)("GET", path, times=None)
+    holder.person.always = "approve"
+
+    call = holder.begin("plan exit", all=True)
+    await holder.in_time(call.done)
+
+    assert holder.position(TCS) == 0
+
+
+async def test_an_unreadable_row_is_named_and_the_rest_go(holder):
+    rows = [(await holder.call("portfolio positions"))["data"][0], {"tradingsymbol": "ODD"}]
+    body = json.dumps({"status": "success", "data": {"net": rows, "day": []}})
+    holder.wire.reply("GET", "/portfolio/positions", body=body, times=None)
+
+    result = await holder.do("plan exit", all=True)
+
+    assert holder.position(TCS) == 0
+    assert result["left_out"] == ["ODD: Kite's row for it could not be read, so exit it in Kite"]
+
+
+async def test_unknown_positions_are_not_called_none(holder):
+    holder.wire.refuse("GET", "/portfolio/pos", status=400, error_type="X", message="Down")
+
+    assert "Down" in await holder.refusal("plan exit", all=True)
+
+
+async def test_nothing_to_exit_and_a_preview_ask_nobody(holder):
+    nothing = await holder.call("plan exit", underlying="NIFTY")
+    preview = await holder.call("plan exit", all=True, preview=True)
+
+    assert nothing["status"] == "nothing_to_do"
+    assert preview["steps"] == ["Sell 100 TCS at market, MIS"]
+    assert (holder.person.questions, holder.wire.writes) == ([], [])
