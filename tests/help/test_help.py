@@ -12,7 +12,7 @@ ERAS = ["auto", "legacy"]  # auto discovers the newest
 TOPICS = {
     "/daily-review": ["/daily-review/after-close"],
     "/history": ["/history/lots", "/history/tax"],
-    "/holdings": ["/holdings/concentration", "/holdings/positions"],
+    "/holdings": ["/holdings/concentration", "/holdings/positions", "/holdings/risk"],
     "/market-data": [],
     "/orders": ["/orders/prepare", "/orders/reconcile"],
     "/technical-analysis": ["/technical-analysis/moving-averages", "/technical-analysis/rsi"],
