@@ -46,6 +46,10 @@ class Shortfall(NamedTuple):
     before_expiry: int  # counting only cover that lasts as long as the short
     short: int  # all that is short, covered or not
 
+    @property
+    def covered(self) -> int:
+        return self.short - self.now
+
 
 def shortfall(stakes: Iterable[Stake], underlying: str | None, danger: Danger) -> Shortfall:
     shorts, covers, unidentified = list[tuple[date, int]](), list[tuple[date, int]](), 0

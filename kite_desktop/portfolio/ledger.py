@@ -7,6 +7,7 @@ import copy
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
+from itertools import chain
 from typing import NamedTuple, Self
 
 from kite_desktop.broker.models.order import CASH_EXCHANGES, DELIVERY_PRODUCTS, Order
@@ -70,6 +71,14 @@ class Ledger:
     def without_pending(self) -> Self:
         other = self.copy()
         other._pending, other._slots_of = {}, {}
+        return other
+
+    def with_only_purchases_filled(self) -> Self:
+        """As if every purchase on the market filled, and all else that is pending lapsed."""
+        other = self.without_pending()
+        for each in chain.from_iterable(self._pending.values()):
+            if each.is_on_the_market and each.order.is_buy:
+                other.fill(each.order)
         return other
 
     def slot_of(self, order: Order) -> Slot:

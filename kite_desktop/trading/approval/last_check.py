@@ -10,6 +10,7 @@ from decimal import Decimal
 
 from kite_desktop.base.errors import LoginRequired
 from kite_desktop.base.frontend import Frontend, Offer
+from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.ledger import Ledger
 from kite_desktop.portfolio.pending import Source
 from kite_desktop.portfolio.snapshot import Part
@@ -20,7 +21,7 @@ from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.proposals.proposal import Step
 from kite_desktop.trading.risk import limits, readings
 from kite_desktop.trading.risk.changes import worsening
-from kite_desktop.trading.risk.effect import Effect, cannot_be_told, effect_of
+from kite_desktop.trading.risk.effect import Effect, cannot_be_told, effect_of, symbol_prefix
 from kite_desktop.trading.risk.exposure import cut_to_fit
 from kite_desktop.trading.risk.value import ZERO, total
 
@@ -96,8 +97,7 @@ class LastCheck:
         step, effect = self._compared(position, ledger)
         if step.follows and effect.unprotects > self._shown.effects[position].unprotects:
             raise _changed("What it protects is still held, so the stop stays.")
-        for exit in self._cleared_by(position):
-            self._look_ahead(exit, ledger)
+        self._look_ahead(self._cleared_by(position), ledger)
         self._count_growth(position, effect)
         return step
 
@@ -114,17 +114,25 @@ class LastCheck:
             raise _changed(reason)
         return step, effect
 
-    def _look_ahead(self, exit: int, ledger: Ledger) -> None:
-        """A stop is not taken away for an exit that would then be held back."""
-        if exit in self._unchecked or exit in self._shown.idle:
+    def _look_ahead(self, exits: list[int], ledger: Ledger) -> None:
+        """A stop is not taken away for exits that would be held back, or leave more than shown."""
+        if not self._unchecked.isdisjoint(exits):
             return
-        cleared = ledger.copy()
-        for position in self._shown.steps[exit].after:
-            if exit in self._cleared_by(position, only_stops=False):
-                step = self._shown.steps[position]
-                cleared = effect_of(step, cleared, self._reader.snapshot).after
-        with contextlib.suppress(NothingLeft):  # then the stop has nothing to protect
-            self._compared(exit, cleared)
+        steps, after = self._shown.steps, ledger
+        for position in {at for exit in exits for at in steps[exit].after}:
+            if self._cleared_by(position, only_stops=False):
+                after = effect_of(steps[position], after, self._reader.snapshot).after
+        for exit in exits:
+            with contextlib.suppress(NothingLeft):  # the position may have closed
+                after = after if exit in self._shown.idle else self._compared(exit, after)[1].after
+        for slot in {ledger.slot_of(it.order) for exit in exits for it in steps[exit].action.adds}:
+            bared = after.unprotected(slot) - ledger.unprotected(slot)
+            is_same_side = after.held(slot) * ledger.held(slot) > 0
+            if is_same_side and bared > self._shown.unprotected.get(slot, 0):
+                raise _changed(
+                    f"The account has changed, so {grouped(bared)} {slot.tradingsymbol} would be "
+                    "left without a stop."
+                )
 
     def _cleared_by(self, position: int, *, only_stops: bool = True) -> list[int]:
         """The exits for whose sake that step removes or reduces an order."""
@@ -221,7 +229,12 @@ class LastCheck:
     def _is_checkable(self, step: Step, vital: set[Part], times: dict[Part, float]) -> bool:
         snapshot = self._reader.snapshot
         are_fresh = all(self._reader.is_fresh(part, times[part]) for part in vital)
-        return are_fresh and not any(cannot_be_told(it.order, snapshot) for it in step.action.adds)
+        orders = [each.order for each in step.action.adds]
+        if not are_fresh or any(cannot_be_told(order, snapshot) for order in orders):
+            return False
+        unseen = self._reader.fills_not_in_positions() if Part.POSITIONS in vital else ()
+        names = tuple(symbol_prefix(order, snapshot) for order in orders)
+        return not any(symbol.startswith(names) for symbol in unseen)
 
     async def _go_unchecked_or_not(self, effect: Effect, vital: set[Part]) -> None:
         failures = [why for part, why in self._reader.snapshot.failures.items() if part in vital]

@@ -1,6 +1,7 @@
 """Our own orders that may yet fill although a snapshot doesn't show them.
 
-Counting them keeps two exits from adding up to a new position.
+Counting them keeps two exits from adding up to a new position. They may never reach Kite, so they
+are given no direction, and none is taken for a stop.
 """
 
 import math
@@ -54,7 +55,8 @@ class SentWrites:
                     attempt, snapshot.lookup.today
                 )
                 if is_lost and not _has_our_tag(attempt, snapshot):
-                    yield as_order(Order.from_fields(attempt.write.fields), str(id(attempt)))
+                    order = Order.from_fields(attempt.write.fields)
+                    yield replace(as_order(order, str(id(attempt))), falls=None)
 
 
 def still_to_send(approval: Approval, ahead: Iterable[Approval]) -> Iterator[PendingOrder]:
@@ -77,7 +79,7 @@ def _additions(action: Action, name: str) -> Iterator[PendingOrder]:
         ]
         if (more := order.quantity - most_that_can_fill(alike)) > 0:
             source = Source(each.source.kind, name)
-            yield replace(each, order=replace(order, quantity=more), source=source)
+            yield replace(each, order=replace(order, quantity=more), source=source, falls=None)
 
 
 def _created(sent: SentWrite) -> str | None:
@@ -86,10 +88,12 @@ def _created(sent: SentWrite) -> str | None:
 
 def _is_shown(sent: SentWrite, snapshot: Snapshot) -> bool:
     part = sent.action.part
+    is_read_since = snapshot.has(part) and snapshot.read_at.get(part, -math.inf) >= sent.answered_at
     if sent.attempt.write.method != "POST":
-        return snapshot.read_at.get(part, -math.inf) >= sent.answered_at
-    if part is not Part.ORDERS:
-        return _created(sent) in sent.action.existing_ids(snapshot)
+        return is_read_since
+    if part is not Part.ORDERS:  # one that was deleted since is not listed
+        is_taken = sent.attempt.state == "accepted" and is_read_since
+        return is_taken or _created(sent) in sent.action.existing_ids(snapshot)
     return bool(snapshot.order(_created(sent) or "")) or _has_our_tag(sent.attempt, snapshot)
 
 

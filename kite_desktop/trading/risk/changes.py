@@ -40,9 +40,9 @@ def _worsening(was: OrderEffect, now: OrderEffect) -> str | None:
     symbol = now.order.tradingsymbol
     if now.pending.is_on_the_market and not was.pending.is_on_the_market:
         return f"The alert's condition now holds, so it would trade {symbol} at once."
-    if now.kind != "covers" and (now.opens > was.opens or (was.kind == "covers" and now.opens)):
+    if _opens_more(was, now):
         return f"The account has changed, so {grouped(now.opens)} {symbol} would be a new position."
-    if now.uncovers > was.uncovers or now.outlives_cover > was.outlives_cover:
+    if _has_less_cover(was, now):
         return f"The account has changed, so {symbol} would leave a short with less cover."
     if was.gets_out or not (was.worth.price and now.worth.price):
         return None
@@ -51,6 +51,17 @@ def _worsening(was: OrderEffect, now: OrderEffect) -> str | None:
         prices = f"from {price(was.worth.price)} to {price(now.worth.price)}"
         return f"{symbol} has risen {growth:.1%}, {prices}."
     return None
+
+
+def _opens_more(was: OrderEffect, now: OrderEffect) -> bool:
+    return now.kind != "covers" and now.opens > (0 if was.kind == "covers" else was.opens)
+
+
+def _has_less_cover(was: OrderEffect, now: OrderEffect) -> bool:
+    if now.uncovers > was.uncovers or now.outlives_cover > was.outlives_cover:
+        return True
+    # Beside a short that had no cover already, its own share of the shortfall can't grow.
+    return now.shortfall.now > was.shortfall.now and now.shortfall.covered < was.shortfall.covered
 
 
 def _news(was: OrderEffect, now: OrderEffect) -> str | None:
@@ -63,4 +74,6 @@ def _news(was: OrderEffect, now: OrderEffect) -> str | None:
         return f"It is now for {grouped(now.order.quantity)} {symbol}, which is what is left."
     if was.held is not None and now.held is not None and was.held != now.held:
         return f"{symbol} held: {wording.position(was.held)} → {wording.position(now.held)}."
+    if _opens_more(now, was) or _has_less_cover(now, was):  # the person may now rely on that
+        return f"The account has changed, so {symbol} now adds less risk."
     return None

@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import Literal
 
 from kite_desktop.broker.models.order import Order
-from kite_desktop.portfolio.cover import Contract, Danger
+from kite_desktop.portfolio.cover import Contract, Danger, Shortfall
 from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import PendingOrder, Source, most_that_can_fill
 from kite_desktop.portfolio.snapshot import Part, Snapshot
@@ -35,6 +35,7 @@ class OrderEffect:
     room: int  # how much of that it is free to exit
     uncovers: int  # how much it leaves short with no cover
     outlives_cover: int  # how much more it leaves short after its cover has expired
+    shortfall: Shortfall  # of all the shorts that it bears on, once it has filled
     worth: Worth
 
     @property
@@ -131,12 +132,15 @@ def parts_behind(order: Order) -> set[Part]:
 def cannot_be_told(order: Order, snapshot: Snapshot) -> bool:
     """Whether a list that its effect depends on is missing, or may be missing its row."""
     for part in parts_behind(order):
-        name = order.tradingsymbol
-        if part is Part.POSITIONS:  # any on its underlying could be a short that it covers
-            name = snapshot.ledger.contract_of(order).underlying or name
+        name = symbol_prefix(order, snapshot) if part is Part.POSITIONS else order.tradingsymbol
         if not (listing := getattr(snapshot, part)) or listing.may_hide(name):
             return True
     return False
+
+
+def symbol_prefix(order: Order, snapshot: Snapshot) -> str:
+    """Of the positions that bear on it: any on its underlying could be a short that it covers."""
+    return snapshot.ledger.contract_of(order).underlying or order.tradingsymbol
 
 
 def _order_effect(
@@ -153,7 +157,9 @@ def _order_effect(
     held = ledger.held(slot)
     is_against = is_known and held * order.signed_quantity < 0 and not order.opens_cover
     room = _room(pending, slot, step, ledger) if is_against else 0
-    uncovers, outlives = _uncovered_by(order, contract, ledger)
+    short = _shortfall_after(order, contract, ledger)
+    uncovers = min(order.quantity, short.now)
+    outlives = min(order.quantity, short.before_expiry) - uncovers
 
     kind: Kind
     if not is_known:
@@ -170,7 +176,9 @@ def _order_effect(
     worth = worth_of(pending, old, snapshot, margin if is_opening else Decimal(0))
     is_counted = is_known and snapshot.has(Part.POSITIONS, *[Part.HOLDINGS] * order.is_delivery)
     known_held = held if is_counted else None
-    return OrderEffect(pending, slot, contract, kind, known_held, room, uncovers, outlives, worth)
+    return OrderEffect(
+        pending, slot, contract, kind, known_held, room, uncovers, outlives, short, worth
+    )
 
 
 def _room(pending: PendingOrder, slot: Slot, step: Step, ledger: Ledger) -> int:
@@ -188,15 +196,12 @@ def _room(pending: PendingOrder, slot: Slot, step: Step, ledger: Ledger) -> int:
     return max(free - ledger.doubted(slot), 0)
 
 
-def _uncovered_by(order: Order, contract: Contract, ledger: Ledger) -> tuple[int, int]:
-    """How much of what is then short with no cover is this order's doing: now, and later."""
+def _shortfall_after(order: Order, contract: Contract, ledger: Ledger) -> Shortfall:
     if not (danger := danger_raised_by(order, contract, ledger)):
-        return 0, 0
+        return Shortfall(0, 0, 0)
     filled = ledger.copy()
     filled.fill(order)
-    short = filled.shortfall(contract, danger)
-    now = min(order.quantity, short.now)
-    return now, min(order.quantity, short.before_expiry) - now
+    return filled.shortfall(contract, danger)
 
 
 def danger_raised_by(order: Order, contract: Contract, ledger: Ledger) -> Danger | None:
@@ -210,7 +215,8 @@ def danger_raised_by(order: Order, contract: Contract, ledger: Ledger) -> Danger
 def _covers_a_short(order: Order, contract: Contract, ledger: Ledger) -> bool:
     if not (order.is_buy and contract.is_option and contract.underlying):
         return False
-    held = ledger.without_pending()  # or a sale that may never fill would let purchases past caps
+    # Otherwise a sale that may never fill, or one short, would let any number past the caps.
+    held = ledger.with_only_purchases_filled()
     filled = held.copy()
     filled.fill(order)
     before, after = (it.shortfall(contract, contract.danger_if_short) for it in (held, filled))

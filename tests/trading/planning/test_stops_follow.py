@@ -253,3 +253,74 @@ async def test_stops_on_short_options_are_described_by_the_loss_if_they_fire(tra
     assert preview["warnings"] == []
     assert "Max profit" not in preview["context"]
     assert preview["context"]["Loss if stopped"].startswith("₹13,520.00")
+
+
+async def test_a_stop_that_was_enlarged_in_kite_is_not_cancelled_for_the_smaller_exit(holder):
+    stop = holder.kite.place_order(**stop_order(100))
+    asked = await holder.ask("orders place", **market(TCS, -100))
+
+    holder.kite.place_order(**market(TCS, 50))
+    holder.modify_in_kite(stop, quantity=150)
+
+    assert "50 TCS would be left without a stop" in await asked.approve_in_vain()
+    assert not holder.wire.writes
+
+
+@pytest.mark.parametrize("target", [40, 100])
+async def test_a_stop_stays_if_a_new_target_leaves_its_exit_no_room(holder, target):
+    holder.kite.place_order(**stop_order(100))
+    asked = await holder.ask("orders place", **market(TCS, -100))
+
+    holder.kite.place_order(**market(TCS, -target, order_type="LIMIT", price=3300))
+
+    assert code_of(await asked.approve_in_vain()) == "parameters_changed"
+    assert not holder.wire.writes
+
+
+async def test_a_stop_makes_way_for_an_exit_in_two_parts(holder):
+    holder.kite.place_order(**stop_order(100))
+
+    await holder.do("orders basket", legs=[market(TCS, -60), market(TCS, -40)])
+
+    assert (holder.position(TCS), holder.live_orders()) == (0, [])
+
+
+async def test_a_gtt_stays_for_what_is_held_though_the_gtts_cannot_be_read(trader, future):
+    asked = await trader.ask("orders place", **market(future, -130))
+
+    trader.kite.place_order(**market(future, 65))
+    trader.wire.reply("GET", "/gtt", body={"data": None}, times=None)
+    await asked.approve()
+
+    assert (trader.position(future), trader.active_gtts()) == (65, [130])
+    assert "stays" in await trader.notice("Only partly done")
+
+
+async def test_a_stop_that_may_never_have_reached_kite_does_not_replace_a_gtt(trader, future):
+    trader.wire.drop("POST", "/orders")
+    stop = market(future, -130, order_type="SL", trigger_price=25500, price=25400)
+    await trader.do_in_vain("orders place", **stop)
+    trader.kite.reject_next_order(future)
+
+    await trader.do("orders place", **market(future, -130))
+
+    assert (trader.position(future), trader.active_gtts()) == (130, [130])
+
+
+async def test_a_gtt_that_was_just_set_and_deleted_does_not_stand_in_the_way_of_another(holder):
+    holder.kite.set_holding("NSE:INFY", 10, 1200)
+    placed = await holder.do("gtt place", **STOP_GTT)
+    await holder.do("gtt delete", trigger_id=placed["trigger_id"])
+
+    await holder.do("gtt place", **STOP_GTT | {"trigger_value": 1410})
+
+    assert holder.active_gtts() == [10]
+
+
+async def test_only_one_resting_purchase_passes_caps_as_cover_for_a_short(holder):
+    holder.kite.set_position(holder.option("PE", 25800), "NRML", -65, 100)
+    wing = holder.option("PE", 25500)
+    await holder.do("orders place", **market(wing, 65, order_type="LIMIT", price=2))
+
+    again = market(wing, 65, order_type="LIMIT", price=3)
+    assert code_of(await holder.refusal("orders place", **again)) == "limit_exceeded"

@@ -361,3 +361,56 @@ async def test_what_is_left_of_a_partly_pledged_holding_is_still_an_exit(make_tr
     await trader.do("orders place", **market("NSE:ITC", -60, "CNC"))
 
     assert trader.position("NSE:ITC") == -100
+
+
+async def test_a_short_is_held_back_if_it_loses_cover_beside_one_that_had_none(trader):
+    long, short = trader.option("CE", 26500), trader.option("CE", 26200)
+    trader.kite.set_cash(10_000_000)
+    trader.kite.set_position(long, "NRML", 65, 40)
+    trader.kite.set_position(short, "NRML", -65, 100)
+    asked = await trader.ask("orders place", **market(short, -65))
+
+    trader.kite.place_order(**market(long, -65))
+
+    assert "less cover" in await asked.approve_in_vain()
+    assert trader.position(short) == -65
+
+
+async def test_what_an_open_dialog_has_come_to_show_as_an_exit_stays_one(trader):
+    trader.kite.set_position("NSE:TCS", "MIS", 10, 3200)
+    target = trader.kite.place_order(**market("NSE:TCS", -10, order_type="LIMIT", price=3300))
+    asked = await trader.ask("orders place", **market("NSE:TCS", -10))
+    asked.approval.assessment.keep_fresh()
+    trader.cancel_in_kite(target)
+    await trader.in_time(lambda: asked.approval.assessment.exposure.gets_out)
+
+    asked.approval.assessment.freeze()
+    trader.kite.place_order(**market("NSE:TCS", -10))
+
+    assert code_of(await asked.approve_in_vain()) == "parameters_changed"
+    assert trader.position("NSE:TCS") == 0
+
+
+async def test_cover_that_an_open_dialog_has_come_to_show_is_relied_on(trader):
+    long, short = trader.option("CE", 26500), trader.option("CE", 26200)
+    asked = await trader.ask("orders place", **market(short, -65))
+    assessment = asked.approval.assessment
+    assessment.keep_fresh()
+    trader.kite.place_order(**market(long, 65))
+    await trader.in_time(lambda: not assessment.exposure.orders[0].uncovers)
+
+    assessment.freeze()
+    trader.kite.place_order(**market(long, -65))
+
+    assert "less cover" in await asked.approve_in_vain()
+
+
+async def test_an_old_reading_does_not_serve_an_exit_that_the_order_book_contradicts(trader):
+    trader.kite.set_position("NSE:TCS", "MIS", 10, 3200)
+    asked = await trader.ask("orders place", **market("NSE:TCS", -10))
+
+    trader.kite.place_order(**market("NSE:TCS", -10))
+    trader.wire.reply("GET", "/portfolio/positions", body={"data": None}, times=None)
+
+    assert code_of(await asked.approve_in_vain()) == "parameters_changed"
+    assert (trader.position("NSE:TCS"), len(trader.person.offers)) == (0, 1)
