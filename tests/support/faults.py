@@ -181,6 +181,10 @@ class Wire:
         error = {"error_type": "GeneralException", "message": "Something went wrong."}
         return self.refuse(method, prefix, status=200, **error | when)
 
+    def intercept(self, play):
+        """Have `await play(trip)` deal with every request, on Kite's thread."""
+        return self._set(None, "/", None, lambda trip, fault: play(trip))
+
     def __call__(self, app):
         async def serve(scope, receive, send):
             request = Request(scope, receive)
@@ -211,7 +215,7 @@ class _Trip:
         self._app = app
         self._scope = scope
         self._send = send
-        self._seen = seen
+        self.seen = seen
         self._unread = [{"type": "http.request", "body": seen.body}]
 
     async def pass_through(self):
@@ -242,7 +246,7 @@ class _Trip:
 
     async def _run(self, send):
         async def note(message):
-            self._seen.acted = True
+            self.seen.acted = True
             await send(message)
 
         await self._app(self._scope, self._receive, note)
@@ -254,5 +258,5 @@ class _Trip:
 
     async def _forward(self, message):
         if message["type"] == "http.response.start":
-            self._seen.status = message["status"]
+            self.seen.status = message["status"]
         await self._send(message)

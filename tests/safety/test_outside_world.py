@@ -1,0 +1,16 @@
+"""Whatever happens at Kite meanwhile, what was shown is what happens.
+
+No write adds exposure or removes cover beyond what its dialog showed, an exit or a cancellation
+can always be proposed, and every approved step that did not happen is announced.
+"""
+
+import pytest
+
+from tests.safety.outside.machine import Machine
+from tests.safety.scale import scaled
+
+
+@pytest.mark.parametrize("seed", range(scaled(3, 100)))
+async def test_what_was_shown_is_what_happens(home, figures, seed):
+    async with Machine(home, seed, figures) as machine:
+        await machine.run(steps=100)
