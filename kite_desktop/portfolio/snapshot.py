@@ -36,7 +36,7 @@ class Part(StrEnum):
 
 class LastPrice(NamedTuple):
     value: Decimal
-    source: Literal["quote", "portfolio", "margin", "caller"]  # only a quote is live
+    source: Literal["quote", "portfolio", "margin", "caller", "entry"]  # only a quote is live
 
 
 @dataclass(frozen=True)

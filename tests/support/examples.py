@@ -54,6 +54,12 @@ async def full_calls(assistant):
     order = {"order_id": placed["order_id"]}
     gtt = {"trigger_id": (await assistant.call("gtt", mode="place", **STOP))["trigger_id"]}
     alert = {"uuids": [(await assistant.call("alerts", mode="create", **ALERT))["alert"]["uuid"]]}
+    intraday = {"tradingsymbol": "SBIN", "transaction_type": "BUY", "quantity": 5, "product": "MIS"}
+    await assistant.call("orders", mode="place", order_type="MARKET", **intraday)
+    near, far = "NFO:NIFTY27JANFUT", "NFO:NIFTY27FEBFUT"
+    lot = {"exchange": "NFO", "tradingsymbol": near, "quantity": 65, "product": "NRML"}
+    await assistant.call("orders", mode="place", order_type="MARKET", **intraday | lot)
+    weights = [{"instrument": it, "weight": 1} for it in ("NSE:TCS", "NSE:RELIANCE")]
     regular = {"variety": "regular"}
     modes = {
         "portfolio": {"profile": {}, "margins": {}, "holdings": {"limit": 5}, "positions": {}},
@@ -67,12 +73,23 @@ async def full_calls(assistant):
             "place": RESTING_BUY | regular | {"exchange": "NSE", "quantity": 2},
             "modify": order | regular | {"order_type": "LIMIT", "price": 1455},
             "cancel": order | regular,
+            "convert": {"tradingsymbol": "SBIN", "old_product": "MIS", "new_product": "CNC"},
             "basket": {"legs": [RESTING_BUY | {"quantity": count} for count in (3, 4)]},
         },
         "plan": {
             "exit": INFY | {"fraction": 0.1, "preview": True},
             "cancel": {"all": True, "preview": True},
             "protect": {"instruments": ["NSE:TCS"], "stop_percent": 8},
+            "invest": {"amount": 10000, "weights": weights},
+            "rebalance": {"weights": weights, "preview": True},
+            "enter": {
+                "instrument": "NSE:ITC",
+                "transaction_type": "BUY",
+                "product": "MIS",
+                "stop": 390,
+                "risk": 500,
+            },
+            "roll": {"instrument": near, "to": far},
         },
         "gtt": {
             "list": {},

@@ -19,7 +19,7 @@ from starlette.datastructures import Headers, ImmutableMultiDict, QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-WRITE_PATHS = ("/orders", "/gtt", "/alerts")
+WRITE_PATHS = ("/orders", "/gtt", "/alerts", "/portfolio/positions")
 
 
 @dataclass
@@ -99,7 +99,7 @@ class Wire:
 
     @property
     def writes(self):
-        """The requests that would change an order, a GTT or an alert."""
+        """The requests that would change an order, a GTT, an alert or a position."""
         return [s for s in self.requests if s.method != "GET" and s.path.startswith(WRITE_PATHS)]
 
     def sent(self, method=None, prefix="/"):

@@ -8,6 +8,7 @@ from kite_desktop.server import approvals, previews
 from kite_desktop.server.call import Call
 from kite_desktop.server.paging import PagedRows
 from kite_desktop.server.tool import Tool
+from kite_desktop.trading.plans.convert import ConvertRequest, propose_conversion
 from kite_desktop.trading.proposals.basket import BasketRequest, propose_basket
 from kite_desktop.trading.proposals.orders.amendments import (
     CancelRequest,
@@ -21,7 +22,7 @@ from kite_desktop.trading.proposals.proposal import Proposal
 tool = Tool(
     "orders",
     "Orders",
-    "Today's orders. The user approves each place, modify, cancel and basket. Never repeat one.",
+    "Today's orders. The user approves each change. Never repeat one.",
     changes_things=True,
 )
 
@@ -74,6 +75,12 @@ async def modify(call: Call, arguments: ModifyRequest) -> Proposal:
 async def cancel(call: Call, arguments: CancelRequest) -> Proposal:
     """Propose cancelling an order."""
     return await propose_cancellation(call.account, arguments)
+
+
+@tool.mode("convert")
+async def convert(call: Call, arguments: ConvertRequest) -> Proposal:
+    """Propose moving a position to another product, with its stops."""
+    return await propose_conversion(call.account, arguments)
 
 
 @tool.mode("approval_status", needs_login=False)

@@ -143,18 +143,27 @@ class LastCheck:
         return [at for at, step in enumerate(steps) if position in step.after and step.at_market]
 
     def _unfilled_entries(self, position: int, ledger: Ledger) -> int:
-        """How much of the entries that a stop was to follow never filled."""
-        step, attempts = self._shown.steps[position], self._approval.entry.attempts
+        """How much of the entries that a stop was to follow never filled.
+
+        Where several stops share an entry, the last of them goes without first.
+        """
+        steps, attempts = self._shown.steps, self._approval.entry.attempts
+        step, unfilled = steps[position], 0
         slots = {ledger.slot_of(each.order) for each in step.action.adds}
-        return sum(
-            max(each.order.quantity - attempts[at].filled_quantity, 0)
-            for at in (step.after if step.follows else ())
-            for each in self._shown.effects[at].orders
-            if each.slot in slots
-            and each.opens
-            and not self._is_done(at)
-            and not self._is_queued(at, step)
+        for at in step.after if step.follows else ():
+            if not (self._is_done(at) or self._is_queued(at, step)):
+                entries = [it.order for it in self._shown.effects[at].orders if it.opens]
+                unfilled += sum(
+                    max(order.quantity - attempts[at].filled_quantity, 0)
+                    for order in (*entries, *steps[at].action.transfers[1:])
+                    if ledger.slot_of(order) in slots
+                )
+        later = sum(
+            other.action.quantity
+            for other in (steps[position + 1 :] if unfilled else ())
+            if other.follows and _are_alike(step, other)
         )
+        return max(unfilled - later, 0)
 
     def _ledger_for(self, position: int) -> Ledger:
         snapshot, step = self._reader.snapshot, self._shown.steps[position]
@@ -258,6 +267,12 @@ class LastCheck:
             async with self._clock.timeout(DEADLINE):
                 return await self._frontend.offer(offer)
         return False
+
+
+def _are_alike(step: Step, other: Step) -> bool:
+    """Whether both are stops on one position."""
+    are_stops = all(any(each.is_stop for each in it.action.adds) for it in (step, other))
+    return are_stops and step.action.slots == other.action.slots
 
 
 def _changed(reason: str) -> ApprovalFailed:

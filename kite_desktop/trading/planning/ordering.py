@@ -71,7 +71,8 @@ def in_order(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
         replace(
             node.step,
             after=frozenset(map(ordered.index, waits[node])),
-            follows=node.stage is _Stage.PROTECT and any(it.trade for it in waits[node]),
+            follows=node.stage is _Stage.PROTECT
+            and any(it.trade or it.step.action.transfers for it in waits[node]),
         )
         for node in ordered
     ]

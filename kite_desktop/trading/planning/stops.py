@@ -29,7 +29,11 @@ def stop_steps(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
         if left >= abs(held):
             continue
         exits = [it for it in after.pending(slot) if it.order.signed_quantity * held < 0]
-        for source, quantity in _cuts(exits, left):
+        if share := slot.is_delivery and snapshot.shares.find(slot.exchange, slot.tradingsymbol):
+            pledged = held - share.sellable(slot.product)
+            if most_that_can_fill(before.stops(slot)) <= held - pledged:
+                left = max(left - pledged, 0)  # stops that spared pledged shares go on doing so
+        for source, quantity in cuts(exits, left):
             if action := resize(source, quantity, snapshot):
                 added.append(Step(action, follows=source.kind != "order"))
     return added
@@ -68,7 +72,7 @@ def check_no_bracket(steps: Sequence[Step], snapshot: Snapshot) -> None:
             )
 
 
-def _cuts(exits: Sequence[PendingOrder], left: int) -> Iterator[tuple[Source, int]]:
+def cuts(exits: Sequence[PendingOrder], left: int) -> Iterator[tuple[Source, int]]:
     """New quantities for the stops, and apart from them the targets. The nearest are kept."""
     by_source: defaultdict[Source, list[PendingOrder]] = defaultdict(list)
     for each in exits:

@@ -66,7 +66,7 @@ def close(
     }
     if has_covers:
         quantity = _exit_cover_orders(draft, slot, 0 if limit else quantity, cancelled, quantity)
-    trimmed = _trim_resting_exits(draft, slot, left) if left else []
+    trimmed = trim_resting_exits(draft, slot, left) if left else []
     if not quantity:
         return []
     draft.reserved += len({it.source for it in snapshot.ledger.exits(slot) if it.trigger})
@@ -78,7 +78,7 @@ def _is_stop_order(row: OrderStatus, held: int) -> bool:
     return row.is_awaiting_trigger and row.order.signed_quantity * held < 0
 
 
-def _trim_resting_exits(draft: Draft, slot: Slot, left: int) -> list[int]:
+def trim_resting_exits(draft: Draft, slot: Slot, left: int) -> list[int]:
     """Cut limit orders down to what the exit and the stop orders leave of the position."""
     snapshot = draft.snapshot
     orders = [it for it in snapshot.ledger.exits(slot) if it.source.kind == "order"]

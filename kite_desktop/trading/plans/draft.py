@@ -9,6 +9,7 @@ from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.models.order import Order, new_tag
 from kite_desktop.broker.writes import as_fields
 from kite_desktop.catalog.instrument import Instrument
+from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.ledger import Slot
 from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.plans.contracts import delivery_warning, is_thinly_traded
@@ -36,10 +37,17 @@ class Draft:
         self.reserved = 0  # steps that the gate may add, for the stops of what is exited
         self._left_out: defaultdict[str, dict[str, None]] = defaultdict(dict)
 
-    def add(self, action: Action, after: Iterable[int] = (), *, at_market: bool = False) -> int:
+    def add(
+        self,
+        action: Action,
+        after: Iterable[int] = (),
+        *,
+        at_market: bool = False,
+        follows: bool = False,
+    ) -> int:
         """Returns the step's position, for others to go after."""
         position = len(self.steps)
-        self.steps.append(Step(action, position + 1, frozenset(after), at_market))
+        self.steps.append(Step(action, position + 1, frozenset(after), at_market, follows))
         return position
 
     def trade(
@@ -162,6 +170,10 @@ def slices(quantity: int, instrument: Instrument | None) -> list[int]:
     if quantity > size * MOST_STEPS:
         raise Unworkable(f"it would take more than {MOST_STEPS} orders of {size}")
     return [min(size, quantity - start) for start in range(0, quantity, size)]
+
+
+def whole_rupees(amount: Decimal) -> str:
+    return f"₹{grouped(round(amount))}"
 
 
 def invalid(fault: str) -> InvalidInput:

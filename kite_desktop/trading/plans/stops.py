@@ -63,6 +63,10 @@ class Stops:
             raise Unworkable(NO_TARGET_FOR_MIS)
         return self._trigger_at(percent, self.side)
 
+    def nearest_allowed(self, stop: Decimal) -> Decimal:
+        """That stop or, if it is too near the price for Kite, the nearest that isn't."""
+        return (min if self.side > 0 else max)(stop, self._nearest(-self.side))
+
     def check(self, stop: Decimal, target: Decimal | None) -> None:
         """Raises Unworkable unless a caller's own triggers will do."""
         if target and not self.are_gtts:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.broker.models.order import Order
 from kite_desktop.broker.rate_limiter import Lane
 from kite_desktop.broker.writes import Write
 from kite_desktop.portfolio.pending import PendingOrder, Source
@@ -65,13 +66,18 @@ class Action(ABC):
         return ()
 
     @property
+    def transfers(self) -> tuple[Order, ...]:
+        """What it moves between products with no trade, as the fills that would do the same."""
+        return ()
+
+    @property
     def targets(self) -> frozenset[Source]:
         return frozenset(each.source for each in self.replaces)
 
     @property
     def slots(self) -> list[tuple[str, str, str]]:
         """The exchange, symbol and product of each position that it bears on."""
-        orders = (each.order for each in (*self.adds, *self.replaces))
+        orders = (*(each.order for each in (*self.adds, *self.replaces)), *self.transfers)
         return list(dict.fromkeys((it.exchange, it.tradingsymbol, it.product) for it in orders))
 
     @property

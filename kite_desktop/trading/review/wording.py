@@ -14,6 +14,7 @@ PRICE_SOURCES = {
     "quote": "from Kite's quote",
     "portfolio": "from your portfolio; not live",
     "margin": "from Kite's margin for delivery; not live",
+    "entry": "the entry's limit, at which it will have filled",
     "caller": "unverified: the assistant's figure",
 }
 

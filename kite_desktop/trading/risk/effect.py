@@ -63,10 +63,13 @@ class Effect:
     orders: tuple[OrderEffect, ...]  # none for a cancellation; several for some GTTs and alerts
     unprotects: int  # how much of what is held loses its stop
     after: Ledger = field(compare=False, repr=False)  # once what goes on the market has filled
+    converts: bool = (
+        False  # it adds no quantity, but changes how long and on what margin it is held
+    )
 
     @property
     def gets_out(self) -> bool:
-        return all(each.gets_out for each in self.orders)
+        return not self.converts and all(each.gets_out for each in self.orders)
 
     @property
     def only_reduces(self) -> bool:
@@ -118,8 +121,10 @@ def effect_of(
         elif pending.source.kind != "gtt":  # an alert's orders go together, and add up
             after.add([pending])
     after.add(each for each in adds if each.source.kind == "gtt")
+    for order in action.transfers:
+        after.fill(order)
     lost = sum(max(after.unprotected(slot) - ledger.unprotected(slot), 0) for slot in slots)
-    return Effect(tuple(effects), lost, after)
+    return Effect(tuple(effects), lost, after, converts=bool(action.transfers))
 
 
 def parts_behind(order: Order) -> set[Part]:

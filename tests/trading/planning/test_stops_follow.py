@@ -51,6 +51,15 @@ async def test_sales_of_holdings_resize_each_ones_gtt(trader):
     assert trader.active_gtts() == [15, 15, 15]
 
 
+async def test_a_stop_is_not_left_on_pledged_shares_that_it_did_not_cover(trader):
+    trader.kite.set_holding("NSE:ITC", 100, 380, pledged=200)
+    trader.kite.add_gtt("NSE:ITC", [380], quantity=100)
+
+    await trader.do("orders place", **market("NSE:ITC", -60, "CNC"))
+
+    assert trader.active_gtts() == [40]
+
+
 async def test_keep_stops_leaves_it_and_warns(trader, future):
     asked = await trader.ask("orders place", **market(future, -130, keep_stops=True))
 

@@ -5,35 +5,7 @@ import json
 import pytest
 
 from tests.support.trader import limit, market
-
-TCS = "NSE:TCS"
-
-
-def stop_order(quantity, trigger=3100):
-    return market(TCS, -quantity, order_type="SL", trigger_price=trigger, price=trigger - 10)
-
-
-def hold(trader, instrument, quantity, product="NRML", gain=0):
-    price = trader.kite.price(instrument) - gain / quantity
-    trader.kite.set_position(instrument, product, quantity, price)
-    return instrument
-
-
-def sent(trader):
-    return [(it.form["tradingsymbol"], it.form["transaction_type"]) for it in placed(trader)]
-
-
-def placed(trader):
-    return trader.wire.sent("POST", "/orders")
-
-
-def stock_options(trader):
-    def calls(kite):
-        found = [it for it in kite.market.catalog if (it.name, it.kind) == ("RELIANCE", "CE")]
-        return sorted((it for it in found if it.active), key=lambda it: (it.expiry, it.strike))
-
-    found = trader.rig.kite.call(calls)
-    return found[3].id, found[4].id, found[3].lot
+from tests.trading.plans.scenes import TCS, hold, placed, stock_option, stop_order, trades
 
 
 async def test_a_condor_goes_shorts_first_with_its_stops(trader):
@@ -47,7 +19,7 @@ async def test_a_condor_goes_shorts_first_with_its_stops(trader):
     result = await asked.approve(typed="")
 
     assert result["status"] == "sent"
-    assert [side for _, side in sent(trader)] == ["BUY", "BUY", "SELL", "SELL"]
+    assert [quantity for _, quantity in trades(trader)] == [65, 65, -65, -65]
     assert [trader.position(it) for it in [*ids, TCS]] == [0, 0, 0, 0, 10]
     assert trader.active_gtts() == []
 
@@ -121,7 +93,7 @@ async def test_a_large_position_is_sliced(trader):
 
 
 async def test_a_stock_option_goes_at_the_bid(trader):
-    option, _, lot = stock_options(trader)
+    option, lot = stock_option(trader)
     hold(trader, option, lot)
     quote = (await trader.call("market quote", instruments=[option]))["data"][option]
 
@@ -134,7 +106,7 @@ async def test_a_stock_option_goes_at_the_bid(trader):
 
 async def test_with_no_quote_it_needs_a_price_and_keeps_its_cover(make_trader):
     trader = await make_trader(free_plan=True)
-    option, _, lot = stock_options(trader)
+    option, lot = stock_option(trader)
     hold(trader, option, -lot)
     future = hold(trader, trader.future("RELIANCE"), lot)
     hold(trader, TCS, 10, "MIS")

@@ -3,21 +3,7 @@
 import pytest
 
 from tests.support.trader import limit, market
-
-INFY = "NSE:INFY"
-
-
-def gtts(trader):
-    """The triggers, limits and quantity of each active one, oldest first."""
-    return [
-        (
-            it["condition"]["trigger_values"],
-            [order["price"] for order in it["orders"]],
-            it["orders"][0]["quantity"],
-        )
-        for it in reversed(trader.kite.gtts())
-        if it["status"] == "active"
-    ]
+from tests.trading.plans.scenes import INFY, gtts
 
 
 async def protect(trader, **arguments):

@@ -23,11 +23,17 @@ def an_alert(trader):
     return {"uuids": [trader.kite.add_alert(**{name: str(it) for name, it in form.items()})]}
 
 
+def a_position(trader):
+    trader.kite.set_position("NSE:TCS", "MIS", 10, 3200)
+    return {"tradingsymbol": "TCS", "old_product": "MIS"}
+
+
 # For each operation, the call that proposes one.
 EXAMPLES = {
     "place_order": lambda _: ("orders place", limit()),
     "modify_order": lambda trader: ("orders modify", an_order(trader) | {"price": 1440}),
     "cancel_order": lambda trader: ("orders cancel", an_order(trader)),
+    "convert_position": lambda it: ("orders convert", a_position(it) | {"new_product": "CNC"}),
     "place_gtt": lambda _: ("gtt place", STOP_GTT),
     "modify_gtt": lambda trader: ("gtt modify", a_gtt(trader) | {"quantity": 5}),
     "delete_gtt": lambda trader: ("gtt delete", a_gtt(trader)),
