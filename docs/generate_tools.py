@@ -28,7 +28,7 @@ number is unknown, not zero.
 Types are strict: `"5"`, `5.5`, `true` and null are not whole numbers. An unknown argument is
 refused, and so is another mode's, unless it only repeats its default. Letter case and outer spaces
 don't matter in symbols and choices, and `INFY` means `NSE:INFY`. A miss suggests near matches and
-never substitutes one.
+never substitutes one. `wait_for_previous`, which Gemini CLI adds to every call, is ignored.
 
 ## Paging
 
@@ -41,6 +41,22 @@ A mode that takes `from` and `limit` returns `data` and `pagination`:
 While `has_more` is true, call again with `from` raised by `returned`. `fields` keeps only the named
 fields of each row. An option chain is paged by strike: pass page one's `data.expiry` as `expiry`
 and its `meta.catalog_revision` as `snapshot`.
+
+## Reply size
+
+Chat clients cut a large reply before the model sees it. So unless the call states a `limit` or
+`top`, which is always kept, a reply is made to fit 24,000 bytes of text. It then has a `note` that
+says what was left out and how to get it. `kite mcp --max-reply BYTES` sets another size, and 0
+lifts the limit.
+
+- A page ends early, with `has_more`.
+- Candles keep the newest. `meta.next_to_date` is the `to_date` that gets those before them.
+- Quotes keep the first that were asked for, and `meta.partial` is true.
+- A list with no pages becomes `columns` and `rows` of its main fields: the read-only server's
+  lists, alerts, mutual funds, and one order's states or fills. Rows are dropped only if that is
+  still too large, and `returned` is then less than `total`.
+- A report leaves out its smallest rows, says so under `cut`, and still counts them in its totals.
+  The outcome of a write is never shortened.
 
 ## Errors
 

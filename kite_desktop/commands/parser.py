@@ -11,6 +11,7 @@ import importlib
 
 from kite_desktop import __version__
 from kite_desktop.base.errors import InvalidInput
+from kite_desktop.link.protocol import USUAL_MAX_REPLY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -129,6 +130,19 @@ def _relay_arguments(mcp: argparse.ArgumentParser) -> None:
         action="append",
         help="tools to leave out, such as gtt,alerts; adds to the variable EXCLUDED_TOOLS",
     )
+    mcp.add_argument(
+        "--max-reply",
+        metavar="BYTES",
+        type=_bytes,
+        help=f"shorten replies to fit this, if the call states no limit (default {USUAL_MAX_REPLY};"
+        " 0 for no limit)",
+    )
+
+
+def _bytes(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("must be a whole number of bytes, or 0 for no limit")
+    return int(text)
 
 
 def _order_arguments(place: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
 from kite_desktop import __version__
 from kite_desktop.accounts.account import Account
@@ -22,7 +22,12 @@ from kite_desktop.core.import_requests import serve_import
 from kite_desktop.doctor.with_tray import Doctor
 from kite_desktop.history.service import History
 from kite_desktop.link.connection import Connection
-from kite_desktop.link.protocol import EXIT_NOT_LOGGED_IN, EXIT_USAGE, exit_code_for
+from kite_desktop.link.protocol import (
+    EXIT_NOT_LOGGED_IN,
+    EXIT_USAGE,
+    USUAL_MAX_REPLY,
+    exit_code_for,
+)
 from kite_desktop.server import toolbox
 from kite_desktop.server.call import Client
 from kite_desktop.server.mcp_server import McpServer
@@ -39,6 +44,7 @@ class Greeting(BaseModel):
     read_only: bool = False
     exclude: list[str] = []
     wait_for_login: bool = False
+    max_reply: NonNegativeInt = USUAL_MAX_REPLY
     practice: bool = False
     background: bool = False
     has_display: bool = False
@@ -107,7 +113,8 @@ class SocketRequests:
     async def _serve_mcp(
         self, account: Account, greeting: Greeting, connection: Connection
     ) -> None:
-        client = Client(account.name, greeting.read_only, toolbox.exclusions(greeting.exclude))
+        excluded = toolbox.exclusions(greeting.exclude)
+        client = Client(account.name, greeting.read_only, excluded, greeting.max_reply or None)
         is_read_only = greeting.read_only or account.policy_store.policy.read_only
         if is_read_only and not greeting.wait_for_login and not await account.current_login():
             account.prompt_for_login()

@@ -27,7 +27,6 @@ _COLUMNS = (
     *("name", "quantity", "average_price", "last_price", "value"),
     *("pnl", "pnl_percent", "day_pnl", "weight_percent"),
 )
-_USUAL_ROWS = 230
 _LIVE = (
     "Largest first. Quantities count T1, pledged and MTF shares and today's trades. Prices are "
     "Kite's untimed last prices, and funds' latest NAVs. Totals leave out what is null."
@@ -43,8 +42,11 @@ class _Group(NamedTuple):
     totals: HoldingsTotals
 
 
-async def holdings(account: Account, history: History, top: int | None, *, with_funds: bool) -> Row:
-    report = Report(account.clock, top or _USUAL_ROWS)
+async def holdings(
+    account: Account, history: History, top: int | None, most_bytes: int | None, *, with_funds: bool
+) -> Row:
+    """Without `top`, as many rows as fit in `most_bytes`."""
+    report = Report(account.clock, top, most_bytes)
     if account.has_no_app:
         return await _from_statement(account, history, report, with_funds)
     await account.require_login()
@@ -109,9 +111,7 @@ def _table(report: Report, shares: _Group | None, funds: _Group | None) -> Row:
         "shares": _totals(shares.totals if shares else None),
         "mutual_funds": _totals(funds.totals if funds else None),
         "columns": _COLUMNS,
-        "rows": report.listed(
-            "rows", [_row(*each, whole.value if whole else None) for each in held], _USUAL_ROWS
-        ),
+        "rows": report.table([_row(*each, whole.value if whole else None) for each in held]),
     }
 
 

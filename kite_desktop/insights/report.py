@@ -1,7 +1,9 @@
 """The frame of every report: it stays small, and says what it left out and what it lacked."""
 
+from bisect import bisect
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import orjson
@@ -30,12 +32,15 @@ class _ShownList:
 
 
 class Report:
-    def __init__(self, clock: Clock, top: int | None = None) -> None:
+    def __init__(
+        self, clock: Clock, top: int | None = None, most_bytes: int | None = MOST_BYTES
+    ) -> None:
         """With `top`, each list has up to that many rows, whatever the size comes to."""
         self.missing: dict[str, str] = {}
         self._doubts: list[str] = []
         self._clock = clock
         self._top = top
+        self._most_bytes = None if top else most_bytes
         self._lists: list[_ShownList] = []
 
     async def read(self, name: str, reading: Awaitable[T]) -> T | None:
@@ -78,6 +83,12 @@ class Report:
         self._lists.append(_ShownList(name, shown, out_of or len(rows), limit))
         return shown
 
+    def table(self, rows: Sequence[T]) -> list[T]:
+        """Like `listed`, for a report's main `rows`, of which it shows all that fit."""
+        ends = list(accumulate(len(orjson.dumps(row)) for row in rows))
+        fitting = bisect(ends, self._most_bytes) if self._most_bytes else len(rows)
+        return self.listed("rows", rows, max(fitting, 1))
+
     def limit(self, usual: int) -> int:
         """The most rows that a list may show, for one whose rows are costly to make."""
         return self._top or usual
@@ -94,7 +105,7 @@ class Report:
             report = {"read_at": read_at, **doubts, **body, "missing": self.missing, "cut": cut}
             report["method"] = f"{method} Totals count what was cut. {for_more}" if cut else method
             spare = [it for it in self._lists if len(it.shown) > 1]
-            if self._top or not spare or len(orjson.dumps(report)) <= MOST_BYTES:
+            if not (self._most_bytes and spare) or len(orjson.dumps(report)) <= self._most_bytes:
                 return report
             max(spare, key=lambda it: len(it.shown) / it.limit).shown.pop()
 

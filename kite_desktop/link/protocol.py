@@ -4,7 +4,8 @@ A command sends one JSON line, `{"link": 1, "ask": ..., "profile": NAME or null,
 answers `{"ok": true, ...}` or `{"ok": false, "error": TEXT, "exit_code": N}`.
 
 ask      also sends                            the answer carries
-mcp      read_only, exclude, wait_for_login    profile; MCP lines follow in both directions
+mcp      read_only, exclude, wait_for_login,   profile; MCP lines follow in both directions
+         max_reply
 status                                         status
 login                                          url (null if logged in); then a second answer: status
 logout                                         status
@@ -19,6 +20,8 @@ Nothing here approves an order or carries a secret.
 from kite_desktop.base.errors import InvalidInput, UserError
 
 LINK_VERSION = 1
+
+USUAL_MAX_REPLY = 24_000  # bytes, which every chat client that we know of shows its model whole
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2

@@ -30,6 +30,7 @@ class Client:
     profile: str
     read_only: bool = False
     excluded: frozenset[str] = frozenset()
+    max_reply: int | None = None  # bytes of text, in a reply for which no limit was stated
     calls_in_flight: int = field(default=0, init=False)
 
 

@@ -25,6 +25,13 @@ def encoded(json_object: str) -> dict[str, Any]:
     return {_ENCODED: json_object}
 
 
+def with_member(structured: dict[str, Any], key: str, value: str) -> dict[str, Any]:
+    text = structured.get(_ENCODED)
+    return encoded(
+        orjson.dumps((orjson.loads(text) if text else structured) | {key: value}).decode()
+    )
+
+
 class Wire(ObjectStream[SessionMessage]):
     """The listener closes the connection, so closing this does nothing."""
 

@@ -59,7 +59,8 @@ class Stage:
         return self.desktop.start(*command, env=self.environment, **_PIPES)
 
     def ours(self, *arguments):
-        return Client(lambda: self.start("kite", "mcp", *arguments))
+        """With whole replies, as the peer gives."""
+        return Client(lambda: self.start("kite", "mcp", "--max-reply", "0", *arguments))
 
     def peer(self):
         command, environment = self._peer

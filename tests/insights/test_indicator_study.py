@@ -10,14 +10,15 @@ from tests.support.insights import answer_with, ask, break_down
     [("day", "2022-01-01", "2027-01-04"), ("15minute", "2026-10-01", "2027-01-05 10:15:00")],
 )
 async def test_figures_agree_with_talib_on_completed_candles(
-    assistant, interval, start, completed_until
+    rig, assistant, interval, start, completed_until
 ):
     (ours,) = (await ask(assistant, "indicators", instruments=["infy"], interval=interval))[
         "instruments"
     ]
 
     span = {"interval": interval, "from_date": start, "to_date": completed_until}
-    candles = (await assistant.call("market", mode="historical", id="NSE:INFY", **span))["data"]
+    unlimited = await rig.connect("--max-reply", "0")
+    candles = (await unlimited.call("market", mode="historical", id="NSE:INFY", **span))["data"]
     highs, lows, closes = (
         numpy.array([it[name] for it in candles], dtype=float) for name in ("high", "low", "close")
     )

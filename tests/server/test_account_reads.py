@@ -41,7 +41,7 @@ async def test_unpaginated_reads_give_kites_data_as_compact_text_and_as_structur
 
 
 async def test_a_long_list_comes_a_hundred_rows_at_a_time(make_rig):
-    assistant = await (await make_rig(holdings=150)).connect()
+    assistant = await (await make_rig(holdings=150)).connect("--max-reply", "0")
     first = await assistant.call("portfolio", mode="holdings")
     assert (len(first["data"]), first["pagination"]["has_more"]) == (100, True)
     assert len((await assistant.call("portfolio", mode="holdings", limit=500))["data"]) == 150

@@ -121,3 +121,12 @@ def test_no_argument_of_any_mode_crashes_or_shows_a_regular_expression(value):
                 tool.parse(given, frozenset())
             for jargon in ("pattern", "should", "validation", "^["):
                 assert jargon not in str(refusal.value)
+
+
+async def test_the_argument_that_gemini_cli_adds_is_ignored_and_no_other(rig, assistant):
+    reader = await rig.connect("--read-only")
+    profile = await assistant.call("portfolio", mode="profile", wait_for_previous=True)
+    assert await reader.call("get_profile", wait_for_previous=False) == profile
+    error = await assistant.error("portfolio", mode="profile", wait_for_previous=True, wait=True)
+    assert "wait:" in error
+    assert "wait_for_previous" not in error

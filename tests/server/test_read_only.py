@@ -33,7 +33,7 @@ async def test_it_has_ten_tools_that_only_read_and_says_how_to_trade(reader):
 
 async def test_account_tools_give_kites_data_whole(make_rig):
     rig = await make_rig(holdings=150)
-    reader = await rig.connect("--read-only")
+    reader = await rig.connect("--read-only", "--max-reply", "0")
     filling = RESTING_BUY | {"price": 1510}
     rig.kite.call(lambda kite: kite.place_order(exchange="NSE", variety="regular", **filling))
 

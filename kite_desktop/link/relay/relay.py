@@ -39,11 +39,15 @@ def run_relay(
     read_only: bool = False,
     wait_for_login: bool = False,
     exclude: list[str] | None = None,
+    max_reply: int | None = None,
 ) -> int:
     """Serve until the end of input. Raises UserError if the tray can't be had at the start."""
     lists = [*(exclude or []), os.environ.get("EXCLUDED_TOOLS", "")]
     tools = sorted(set(" ".join(lists).replace(",", " ").lower().split()))
-    relay = Relay(profile, read_only, tools, wait_for_login)
+    terms: Message = {"read_only": read_only, "exclude": tools}
+    if max_reply is not None:
+        terms["max_reply"] = max_reply
+    relay = Relay(profile, terms, wait_for_login)
     if FROZEN:
         _prepare_for_upgrade()
     splitter = LineSplitter(is_limited=True)
@@ -66,12 +70,10 @@ def _prepare_for_upgrade() -> None:
 class Relay:
     """The router between one client's stdio and whichever tray is running."""
 
-    def __init__(
-        self, profile: str | None, read_only: bool, exclude: list[str], wait_for_login: bool
-    ) -> None:
+    def __init__(self, profile: str | None, terms: Message, wait_for_login: bool) -> None:
         self._folder = state_folder()
         self._profile = profile
-        self._options = {"read_only": read_only, "exclude": exclude}
+        self._terms = terms
         self._writing = threading.Lock()
         self._links_opened = 0
         self._in_flight = self._connect(wait_for_login, handshake=None)
@@ -132,7 +134,7 @@ class Relay:
 
     def _connect(self, wait_for_login: bool, handshake: Message | None) -> InFlight:
         link, answer = open_link(
-            self._folder, "mcp", self._profile, wait_for_login=wait_for_login, **self._options
+            self._folder, "mcp", self._profile, wait_for_login=wait_for_login, **self._terms
         )
         # The default may change, but a conversation must never drift to another account.
         self._profile = answer["profile"]

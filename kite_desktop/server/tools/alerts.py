@@ -1,12 +1,15 @@
 """The `alerts` tool."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from kite_desktop.arguments.types import LOWER, Arguments, Identifier
 from kite_desktop.base.errors import InvalidInput
+from kite_desktop.broker.models.row import Row
+from kite_desktop.server import main_fields
 from kite_desktop.server.call import Call
+from kite_desktop.server.fitting import Shortenable
 from kite_desktop.server.tool import Tool
 from kite_desktop.trading.proposals.alerts.requests import (
     AlertType,
@@ -38,13 +41,16 @@ class Get(Arguments):
 
 
 @tool.mode("get")
-async def get(call: Call, arguments: Get) -> dict[str, Any]:
+async def get(call: Call, arguments: Get) -> Row | Shortenable:
     """The alerts in `uuids`, or all of them."""
     uuids = list(dict.fromkeys(arguments.uuids))
     alerts = await find_alerts(call.account, uuids) if uuids else await call.kite.alerts()
     if len(uuids) == 1:
-        history = {"history": await call.kite.alert_history(uuids[0])} if arguments.history else {}
-        return {"alert": alerts[0]} | history
+        alert = {"alert": alerts[0]}
+        if not arguments.history:
+            return alert
+        firings = main_fields.FIRINGS.of(await call.kite.alert_history(uuids[0]))
+        return firings.changed(lambda history: alert | {"history": history})
     alerts = [
         alert
         for alert in alerts
@@ -52,11 +58,18 @@ async def get(call: Call, arguments: Get) -> dict[str, Any]:
         and arguments.type in (None, alert.get("type"))
     ]
     if not arguments.history:
-        return {"alerts": alerts}
+        return main_fields.ALERTS.of(alerts, {"alerts": alerts})
     if len(alerts) > _MOST_HISTORIES:
         raise InvalidInput(f"history is for at most {_MOST_HISTORIES} alerts; name them in uuids.")
     histories = {each["uuid"]: await call.kite.alert_history(each["uuid"]) for each in alerts}
-    return {"alerts": alerts, "histories": histories}
+    return main_fields.ALERTS_FIRED.of(
+        [alert | {"last_fired": _last_fired(histories[alert["uuid"]])} for alert in alerts],
+        {"alerts": alerts, "histories": histories},
+    )
+
+
+def _last_fired(history: list[Row]) -> str | None:
+    return max((str(it["created_at"]) for it in history if it.get("created_at")), default=None)
 
 
 @tool.mode("create")

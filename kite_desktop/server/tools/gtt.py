@@ -1,9 +1,7 @@
 """The `gtt` tool."""
 
-from typing import Any
-
 from kite_desktop.server.call import Call
-from kite_desktop.server.paging import PagedRows
+from kite_desktop.server.paging import Page, PagedRows
 from kite_desktop.server.tool import Tool
 from kite_desktop.trading.proposals.gtts.requests import (
     DeleteGttRequest,
@@ -24,7 +22,7 @@ tool = Tool(
 
 
 @tool.mode("list")
-async def list_gtts(call: Call, arguments: PagedRows) -> dict[str, Any]:
+async def list_gtts(call: Call, arguments: PagedRows) -> Page:
     """Paged. `triggered` does not mean placed or filled: see each order's `result`."""
     return arguments.page(await call.kite.gtts())
 

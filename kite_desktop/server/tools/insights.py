@@ -67,7 +67,8 @@ async def report_brief(call: Call, arguments: Rows) -> Row:
 async def report_holdings(call: Call, arguments: Rows) -> Row:
     """Every holding and fund in one table, with totals."""
     with_funds = "mutual_funds" not in call.client.excluded
-    return await holdings(call.account, call.services.history, arguments.top, with_funds=with_funds)
+    history, room = call.services.history, call.client.max_reply
+    return await holdings(call.account, history, arguments.top, room, with_funds=with_funds)
 
 
 @tool.mode("allocation", draws_on=("portfolio", "mutual_funds"))

@@ -3,11 +3,13 @@
 from kite_desktop.arguments.types import Arguments
 from kite_desktop.base.text import counted, plain
 from kite_desktop.broker.models.holding import FundHolding
-from kite_desktop.broker.models.row import Listing, Row
+from kite_desktop.broker.models.row import Listing
 from kite_desktop.finance.rupees import signed_rupees
 from kite_desktop.portfolio.sums import Rupees
 from kite_desktop.portfolio.valuation import total_of, value_fund
+from kite_desktop.server import main_fields
 from kite_desktop.server.call import Call
+from kite_desktop.server.fitting import Shortenable
 from kite_desktop.server.tool import NotedResult, Tool
 
 _MOST_NAMED = 20
@@ -16,23 +18,25 @@ tool = Tool("mutual_funds", "Mutual funds", "Read mutual funds held through Coin
 
 
 @tool.mode("holdings")
-async def holdings(call: Call, _: Arguments) -> list[Row] | NotedResult:
+async def holdings(call: Call, _: Arguments) -> Shortenable:
     """Units and NAVs. Kite's `pnl` here can be a false 0: insights allocation has the true one."""
     rows = await call.kite.fund_holdings()
     note = _correction(Listing.of(FundHolding, rows))
-    return NotedResult(rows, note) if note else rows
+    return main_fields.FUND_HOLDINGS.of(rows).changed(
+        lambda result: NotedResult(result, note) if note else result
+    )
 
 
 @tool.mode("orders")
-async def orders(call: Call, _: Arguments) -> list[Row]:
+async def orders(call: Call, _: Arguments) -> Shortenable:
     """The last seven days' orders."""
-    return await call.kite.fund_orders()
+    return main_fields.FUND_ORDERS.of(await call.kite.fund_orders())
 
 
 @tool.mode("sips")
-async def sips(call: Call, _: Arguments) -> list[Row]:
+async def sips(call: Call, _: Arguments) -> Shortenable:
     """Systematic investment plans."""
-    return await call.kite.fund_sips()
+    return main_fields.SIPS.of(await call.kite.fund_sips())
 
 
 def _correction(folios: Listing[FundHolding]) -> str | None:

@@ -3,10 +3,10 @@
 from typing import Any
 
 from kite_desktop.arguments.types import Arguments, Identifier
-from kite_desktop.broker.models.row import Row
-from kite_desktop.server import approvals, previews
+from kite_desktop.server import approvals, main_fields, previews
 from kite_desktop.server.call import Call
-from kite_desktop.server.paging import PagedRows
+from kite_desktop.server.fitting import Shortenable
+from kite_desktop.server.paging import Page, PagedRows
 from kite_desktop.server.tool import Tool
 from kite_desktop.trading.plans.convert import ConvertRequest, propose_conversion
 from kite_desktop.trading.proposals.basket import BasketRequest, propose_basket
@@ -36,25 +36,25 @@ class OneApproval(Arguments):
 
 
 @tool.mode("list")
-async def list_orders(call: Call, arguments: PagedRows) -> dict[str, Any]:
+async def list_orders(call: Call, arguments: PagedRows) -> Page:
     """The order book, paged."""
     return arguments.page(await call.kite.orders())
 
 
 @tool.mode("history")
-async def history(call: Call, arguments: OneOrder) -> list[Row]:
+async def history(call: Call, arguments: OneOrder) -> Shortenable:
     """One order's states. The last is current."""
-    return await call.kite.order_history(arguments.order_id)
+    return main_fields.ORDER_STATES.of(await call.kite.order_history(arguments.order_id))
 
 
 @tool.mode("trades")
-async def trades(call: Call, arguments: OneOrder) -> list[Row]:
+async def trades(call: Call, arguments: OneOrder) -> Shortenable:
     """One order's fills."""
-    return await call.kite.order_trades(arguments.order_id)
+    return main_fields.TRADES.of(await call.kite.order_trades(arguments.order_id))
 
 
 @tool.mode("all_trades")
-async def all_trades(call: Call, arguments: PagedRows) -> dict[str, Any]:
+async def all_trades(call: Call, arguments: PagedRows) -> Page:
     """Today's fills, paged."""
     return arguments.page(await call.kite.trades())
 

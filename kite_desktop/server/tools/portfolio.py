@@ -1,17 +1,19 @@
 """The `portfolio` tool."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from kite_desktop.arguments.types import LOWER, Arguments
 from kite_desktop.broker.models.row import Row
 from kite_desktop.server.call import Call
-from kite_desktop.server.paging import PagedRows
+from kite_desktop.server.paging import Page, PagedRows
 from kite_desktop.server.tool import Tool
 
 tool = Tool("portfolio", "Portfolio", "Read the account.")
 
 
 class Holdings(PagedRows):
+    or_else = ", or get every holding in one call with insights holdings."
+
     type: Annotated[Literal["full", "summary", "compact"], LOWER] = "full"
 
 
@@ -28,7 +30,7 @@ async def margins(call: Call, _: Arguments) -> Row:
 
 
 @tool.mode("holdings")
-async def holdings(call: Call, arguments: Holdings) -> dict[str, Any]:
+async def holdings(call: Call, arguments: Holdings) -> Page:
     """Long-term holdings, paged. `quantity` leaves out T1, pledged and MTF shares."""
     match arguments.type:
         case "summary":
@@ -40,8 +42,10 @@ async def holdings(call: Call, arguments: Holdings) -> dict[str, Any]:
 
 
 @tool.mode("positions")
-async def positions(call: Call, arguments: PagedRows) -> dict[str, Any]:
+async def positions(call: Call, arguments: PagedRows) -> Page:
     """Paged rows with `view`: `day` is today's trading, `net` the exposure. Never sum the two."""
-    views = await call.kite.positions()
-    rows = [row | {"view": view} for view, rows in views.items() for row in rows]
-    return arguments.page(rows, always=("view",))
+    return arguments.page(in_one_list(await call.kite.positions()), always=("view",))
+
+
+def in_one_list(views: dict[str, list[Row]]) -> list[Row]:
+    return [row | {"view": view} for view, rows in views.items() for row in rows]

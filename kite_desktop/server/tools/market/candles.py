@@ -10,6 +10,7 @@ from kite_desktop.base.clock import IST
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.candles import Interval, fetch_candles
 from kite_desktop.server.call import Call
+from kite_desktop.server.fitting import Shortenable
 from kite_desktop.server.tools.market.instruments import listed
 
 _EARLIEST_YEAR, _LATEST_YEAR = 1990, 2200
@@ -75,3 +76,19 @@ async def envelope(call: Call, arguments: Range) -> dict[str, Any]:
         oi=arguments.oi,
     )
     return {"data": data, "meta": {"timezone": "Asia/Kolkata"}}
+
+
+def fitting(whole: dict[str, Any]) -> Shortenable:
+    """An envelope that may keep only the newest candles."""
+    candles = whole["data"]
+
+    def shortened(count: int) -> dict[str, Any]:
+        before = candles[-count - 1]["date"]
+        note = (
+            f"Only the newest {count} of {len(candles)} candles fit one reply. For earlier ones, "
+            f"ask again with to_date={before}, or use a longer interval or insights indicators."
+        )
+        cut = {"truncated": True, "total": len(candles), "next_to_date": before, "note": note}
+        return {"data": candles[-count:], "meta": whole["meta"] | cut}
+
+    return Shortenable(whole, len(candles) - 1, shortened)

@@ -9,6 +9,7 @@ from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.index import Index
 from kite_desktop.catalog.instrument import unprefixed
 from kite_desktop.server.call import Call
+from kite_desktop.server.fitting import Shortenable
 from kite_desktop.server.tool import ErrorResult
 
 EXAMPLE_IDS = "Ids such as NSE:INFY or NSE:NIFTY 50"
@@ -50,4 +51,19 @@ async def envelope(call: Call, instruments: list[str], detail: Detail) -> dict[s
     if not data:
         error = "No instrument was found. Correct the exchange or symbols, or search for them."
         raise ErrorResult({"data": {}, "meta": meta, "error": error})
-    return {"data": data, "meta": meta}
+    return {"data": {each: data[each] for each in wanted if each in data}, "meta": meta}
+
+
+def fitting(whole: dict[str, Any]) -> Shortenable:
+    """An envelope that may keep only the first quotes asked for."""
+    found = list(whole["data"].items())
+
+    def shortened(count: int) -> dict[str, Any]:
+        note = (
+            f"Only the first {count} of {len(found)} quotes fit one reply. "
+            f"Ask again for the rest, from {found[count][0]} on."
+        )
+        cut = {"returned_count": count, "partial": True, "note": note}
+        return {"data": dict(found[:count]), "meta": whole["meta"] | cut}
+
+    return Shortenable(whole, len(found) - 1, shortened)

@@ -11,7 +11,7 @@ from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.index import Index
 from kite_desktop.catalog.record import Record, compact
 from kite_desktop.server.call import Call
-from kite_desktop.server.paging import PagedRows
+from kite_desktop.server.paging import Page, PagedRows
 from kite_desktop.server.tools.market.instruments import (
     Verbosity,
     not_found,
@@ -60,6 +60,14 @@ class Search(PagedRows):
     exch_token: Token | None = None
     verbosity: Verbosity = "compact"
     include_live_quote: bool = False
+
+
+def fitting(arguments: Search, whole: dict[str, Any]) -> Page:
+    rows, total = whole["data"], whole["pagination"]["total"]
+    return arguments.fitting(
+        len(rows),
+        lambda it: whole | {"data": rows[:it], "pagination": arguments.pagination(total, it)},
+    )
 
 
 async def envelope(call: Call, arguments: Search) -> dict[str, Any]:

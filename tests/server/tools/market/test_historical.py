@@ -55,9 +55,15 @@ async def test_a_long_range_is_split_and_joined_without_gap_or_repeat(
         assert (following - end, following.hour) == (timedelta(seconds=1), 0)
 
 
-async def test_kite_accepts_each_part_of_a_split_range(rig, market):
-    result = await market(
-        "historical", **INFY, interval="day", from_date="2020-01-01", to_date="2199-01-01"
+async def test_kite_accepts_each_part_of_a_split_range(rig):
+    assistant = await rig.connect("--max-reply", "0")
+    result = await assistant.call(
+        "market",
+        mode="historical",
+        **INFY,
+        interval="day",
+        from_date="2020-01-01",
+        to_date="2199-01-01",
     )
     dates = [candle["date"] for candle in result["data"]]
     assert dates == sorted(set(dates))
