@@ -16,7 +16,7 @@ from kite_desktop.base.errors import UserError
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
-_FORMAT = 1
+_FORMAT = 2  # it added keys that have defaults, so format 1 reads as it is
 
 
 class KeyringUnavailable(UserError):

@@ -15,11 +15,12 @@ class Notice:
 
 @dataclass(frozen=True)
 class Offer:
-    """A yes-or-no question about a next step."""
+    """A question about a next step."""
 
     title: str
     body: str
     accept_label: str
+    other_label: str | None = None  # a second thing that may be accepted instead
 
 
 class Frontend(Protocol):
@@ -32,6 +33,9 @@ class Frontend(Protocol):
 
     async def offer(self, offer: Offer) -> bool:
         """Ask, and return whether the person accepts. Cancelling takes the question away."""
+
+    async def choose(self, offer: Offer) -> str | None:
+        """Like `offer`, but it returns the label that was accepted."""
 
     async def open_url(self, url: str) -> bool:
         """Open the address, and return whether a browser could be started."""
@@ -47,6 +51,9 @@ class HeadlessFrontend:
 
     async def offer(self, offer: Offer) -> bool:
         return False
+
+    async def choose(self, offer: Offer) -> str | None:
+        return None
 
     async def open_url(self, url: str) -> bool:
         return False

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from kite_desktop.base import advice
+from kite_desktop.base.signals import Signal
 from kite_desktop.broker.client import Kite, as_row, as_rows
 from kite_desktop.broker.errors import KiteError
 from kite_desktop.broker.models.alert import AlertFiring, StoredAlert
@@ -26,6 +27,7 @@ class ParsedKite:
     """Every call may raise KiteError or LoginRequired."""
 
     def __init__(self, kite: Kite) -> None:
+        self.positions_read: Signal[[Listing[Position]]] = Signal()
         self._kite = kite
 
     async def user(self) -> User:
@@ -44,13 +46,16 @@ class ParsedKite:
     async def positions(self) -> Listing[Position]:
         """The `net` view. The `day` view repeats the same trades."""
         views = as_row(await self._kite.read("/portfolio/positions") or {})
-        return await _listing(Position, views.get("net"))
+        return await self._net_positions(views)
 
     async def net_and_day_positions(self) -> tuple[Listing[Position], Listing[Position]]:
         """They overlap, so never add them up."""
         views = as_row(await self._kite.read("/portfolio/positions") or {})
-        net = await _listing(Position, views.get("net"))
-        return net, await _listing(Position, views.get("day"))
+        return await self._net_positions(views), await _listing(Position, views.get("day"))
+
+    async def _net_positions(self, views: Row) -> Listing[Position]:
+        self.positions_read.emit(net := await _listing(Position, views.get("net")))
+        return net
 
     async def holdings(self) -> Listing[Holding]:
         return await _listing(Holding, await self._kite.read("/portfolio/holdings"))

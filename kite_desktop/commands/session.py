@@ -76,6 +76,10 @@ def _remarks(current: Status) -> Iterator[str]:
         yield "Its money and prices are made up."
     if current["policy"]["paused"]:
         yield "Trading is paused."
+    if exits_only := current.get("exits_only"):
+        is_loss = exits_only["cause"] == "max_daily_loss"
+        until = datetime.fromisoformat(exits_only["until"])
+        yield f"{'The daily loss limit was reached. ' * is_loss}Exits only until {until:%H:%M} IST."
     if current["policy"]["read_only"]:
         yield "Assistants can read this account but not trade."
     if waiting := current["pending_approvals"]:

@@ -22,6 +22,7 @@ from kite_desktop.portfolio.positions import OpenPosition, open_positions
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.portfolio.valuation import OwnedShares, value_shares
 from kite_desktop.trading.execution.follower import Follower
+from kite_desktop.trading.risk import daily_loss
 
 _PARTS = (Part.FUNDS, Part.HOLDINGS, Part.POSITIONS, Part.ORDERS, Part.GTTS)
 _NEAR = timedelta(days=4)  # so that Friday warns of Tuesday, and Tuesday hears of Friday
@@ -59,6 +60,7 @@ async def brief(account: Account, follower: Follower, top: int | None, *, with_a
     body = {
         "funds": snapshot.funds and _funds(snapshot.funds),
         **_pnl(pnl, len(positions)),
+        **_limits(account, snapshot),
         **section("open_positions", Part.POSITIONS, list(map(figures.position, positions)), 20),
         **section("near_expiries", Part.POSITIONS, expiries, 5),
         **section("open_orders", Part.ORDERS, _open_orders(latest_first), 8),
@@ -88,6 +90,16 @@ def _pnl(pnl: AccountPnl, open_count: int) -> Row:
     if positions := parts["positions"]:
         positions["open_count"] = open_count
     return {"day_pnl": rounded(pnl.day_pnl), "total_pnl": rounded(pnl.pnl), **parts}
+
+
+def _limits(account: Account, snapshot: Snapshot) -> Row:
+    """Each only where it is set."""
+    store, limits = account.policy_store, {}
+    if limit := store.policy.max_daily_loss:
+        pnl = daily_loss.counted_pnl(account, snapshot)
+        figures = {"limit": limit, "day_pnl": pnl, "left": daily_loss.loss_left(account, pnl)}
+        limits["loss_limit"] = {name: rounded(amount) for name, amount in figures.items()}
+    return limits | ({"exits_only": store.exits_only.as_json()} if store.exits_only else {})
 
 
 def _movers(owned: OwnedShares) -> list[Row]:

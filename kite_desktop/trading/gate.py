@@ -31,6 +31,7 @@ from kite_desktop.trading.execution.follower import Follower
 from kite_desktop.trading.journal.store import Journal
 from kite_desktop.trading.planning.arrange import arrange, read_for_arranging, reader_for
 from kite_desktop.trading.proposals.proposal import Proposal
+from kite_desktop.trading.risk import daily_loss
 from kite_desktop.trading.risk.assessment import Assessment
 from kite_desktop.trading.risk.limits import policy_verdict
 
@@ -121,7 +122,8 @@ class Gate:
         await self._assess(approval)
 
         form = form if policy_store.policy.approval == "client" else None
-        if form or policy_store.policy.has_cap or self._cooldown.until(approval.account.name):
+        has_limit = policy_store.policy.has_cap or self._cooldown.until(approval.account.name)
+        if form or has_limit or daily_loss.applies_to(approval.account, assessment.shown):
             await assessment.settled.wait()  # otherwise the dialog doesn't wait for the value
             self._check_limits(approval)
 
@@ -236,8 +238,10 @@ class Gate:
 
     def _check_limits(self, approval: Approval) -> None:
         """So that nobody is asked about what would then be stopped."""
+        exposure = approval.assessment.exposure
+        daily_loss.check(approval.account, exposure, exposure.snapshot)
         daily_cap.check(approval, self._others(approval))
-        if not approval.assessment.exposure.gets_out:
+        if not exposure.gets_out:
             self._cooldown.check(approval.account.name)
 
     def _others(self, approval: Approval) -> list[Approval]:

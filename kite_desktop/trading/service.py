@@ -6,6 +6,7 @@ from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.callback_server import CallbackServer
 from kite_desktop.base.clock import Clock
 from kite_desktop.base.frontend import Frontend
+from kite_desktop.base.tasks import Tasks
 from kite_desktop.trading.approval.approval import Approver
 from kite_desktop.trading.approval.cooldown import Cooldown
 from kite_desktop.trading.bare_exits import BareExits
@@ -15,6 +16,8 @@ from kite_desktop.trading.execution.executor import Executor
 from kite_desktop.trading.execution.follower import Follower
 from kite_desktop.trading.gate import Gate
 from kite_desktop.trading.journal.store import Journal
+from kite_desktop.trading.loss_offers import LossOffers
+from kite_desktop.trading.loss_watch import LossWatch
 
 
 class Trading:
@@ -36,6 +39,7 @@ class Trading:
             dialog, self.journal, executor, self.follower, self._announcer, self.cooldown
         )
         self._bare_exits = BareExits(self.gate, frontend)
+        self._loss_offers, self._loss_watches = LossOffers(self.gate, frontend), Tasks()
         executor.left_bare.connect(self._bare_exits.offer_to_reprice)
 
     def start(self) -> None:
@@ -45,11 +49,16 @@ class Trading:
         account.changed.connect(self.gate.halt_if_invalid)
         account.session.changed.connect(lambda: self.follower.follow(account))
         self.follower.follow(account)
+        loss_watch = LossWatch(account, self._loss_watches)
+        loss_watch.reached.connect(self._loss_offers.announce)
+        self.journal.changed.connect(loss_watch.note_entry)
 
     async def close(self) -> None:
         await self.gate.close()
         await self._bare_exits.close()
+        await self._loss_offers.close()
         await self._handover.close()
         await self.follower.close()
+        await self._loss_watches.cancel()
         await self._announcer.close()
         await self.journal.close()

@@ -78,6 +78,9 @@ class Shell:
         self._notifier.show(notice, partial(self._commands.log_in, profile) if profile else None)
 
     async def offer(self, offer: Offer) -> bool:
+        return await put_offer(offer) is not None
+
+    async def choose(self, offer: Offer) -> str | None:
         return await put_offer(offer)
 
     async def open_url(self, url: str) -> bool:

@@ -153,7 +153,7 @@ async def test_a_damaged_login_only_needs_logging_in_again(rig):
 @pytest.mark.usefixtures("limited")
 @pytest.mark.parametrize("entry", ["policy", "keys", "login"])
 async def test_what_a_newer_version_saved_is_named_and_left_alone(rig, entry):
-    rig.keyring.entries[address_of(rig, entry)] = json.dumps({"format": 2, "value": {}})
+    rig.keyring.entries[address_of(rig, entry)] = json.dumps({"format": 3, "value": {}})
     stored = dict(rig.keyring.entries)
     account = await reopened(rig)
     error = await (await rig.connect()).error("portfolio", mode="profile")

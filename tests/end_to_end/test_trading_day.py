@@ -59,7 +59,7 @@ def test_the_menu_limits_and_activity(user):
     assert "the user" not in printed
 
     user.click("Resume trading…")
-    user.see("Only you can change these")
+    user.see("Only you can loosen these")
     user.click("Pause trading")
     user.click("Cap on one order")
     user.screen.xdotool("type", "50k")

@@ -55,3 +55,21 @@ async def test_it_opens_whole(make_rig, stored):
 
     trades = await trader.call("insights trades", from_date="2027-01-05", to_date="2027-01-05")
     assert (trades["fill_count"], trades["bought_value"]) == (1, 15_000)
+
+
+@pytest.mark.parametrize(
+    ("stored", "loss_limit", "cause"),
+    [(FORMATS[0], None, None), (FORMATS[1], 5000, "max_daily_loss")],
+)
+async def test_limits_that_a_format_lacks_open_unset(make_rig, stored, loss_limit, cause):
+    rig = await make_rig(logged_in=False)
+    await rig.stop()
+    restore(stored, rig)
+    rig.clock.shift_wall_clock(-21 * 3600)  # to the afternoon on which the sample was locked
+    await rig.start()
+
+    status = await (await rig.connect()).call("session", mode="status")
+
+    assert (status["policy"]["max_daily_loss"], status["policy"]["paused"]) == (loss_limit, False)
+    assert bool(status["policy"]["exits_only_until"]) is bool(cause)
+    assert (status["exits_only"] or {}).get("cause") == cause

@@ -123,7 +123,7 @@ async def full_calls(assistant):
             "trades": {},
         },
         "history": {"pnl": {}, "lots": INFY, "tax": {}, "returns": {}, "proposals": {}},
-        "session": {"status": {}, "logout": {}},
+        "session": {"status": {}, "tighten": {"max_daily_loss": 5000}, "logout": {}},
     }
     views = {
         "holdings": {},

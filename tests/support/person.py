@@ -42,6 +42,7 @@ class Person:
     def __init__(self):
         self.always = None  # "approve" or "decline"; otherwise the test answers each question
         self.accepts_offers = False
+        self.chooses = None  # the label that they press, of an offer with two
         self.questions, self.notices, self.offers, self.opened_urls = [], [], [], []
         self._taken = 0
 
@@ -69,6 +70,10 @@ class Person:
     async def offer(self, offer):
         self.offers.append(offer)
         return self.accepts_offers
+
+    async def choose(self, offer):
+        self.offers.append(offer)
+        return self.chooses
 
     async def open_url(self, url):
         self.opened_urls.append(url)

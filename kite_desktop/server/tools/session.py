@@ -6,6 +6,8 @@ from kite_desktop.accounts.status import describe
 from kite_desktop.arguments.types import Arguments
 from kite_desktop.server.call import Call
 from kite_desktop.server.tool import Tool
+from kite_desktop.trading.proposals.proposal import Proposal
+from kite_desktop.trading.proposals.tighten import TightenRequest, propose_tightening
 
 tool = Tool("session", "Session", "The Kite login, which ends at 06:00 IST.", changes_things=True)
 
@@ -15,6 +17,12 @@ async def status(call: Call, _: Arguments) -> dict[str, Any]:
     """Who is logged in until when, whether it is the practice account, and the limits."""
     await call.account.current_login()
     return describe(call.account)
+
+
+@tool.mode("tighten")
+async def tighten(call: Call, arguments: TightenRequest) -> Proposal:
+    """Propose stricter limits."""
+    return await propose_tightening(call.account, arguments)
 
 
 @tool.mode("logout", needs_login=False)

@@ -21,7 +21,7 @@ from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.journal.store import Journal
 from kite_desktop.trading.presenting.review import review_of
 from kite_desktop.trading.review.review import Line, Review
-from kite_desktop.trading.risk import limits
+from kite_desktop.trading.risk import daily_loss, limits
 from kite_desktop.trading.risk.assessment import Assessment
 from kite_desktop.trading.risk.exposure import Exposure
 
@@ -125,7 +125,7 @@ class Approval:
         news = [f"Changed: {self.assessment.news}"] if self.assessment.news else []
         return replace(
             review,
-            context=(*review.context, *typed),
+            context=(*review.context, *daily_loss.review_lines(self.account, exposure), *typed),
             warnings=(*news, *self.cautions, *review.warnings),
         )
 
@@ -214,6 +214,8 @@ class Approval:
             if self.entry.decision == "pending":
                 if self.seconds_left <= 0:
                     raise ApprovalFailed("timeout", "Nobody approved it within two minutes.")
+                if self.assessment.is_settled:
+                    daily_loss.check_exits_only(self.account, self.assessment.shown)
             elif silence > _LONGEST_HEARTBEAT and not self.entry.is_standing_by:
                 raise ApprovalFailed("timeout", "The computer slept, or its clock was changed.")
         except ApprovalFailed as error:
@@ -232,6 +234,10 @@ class Approval:
         try:
             await journal.save(self.entry, durable=True)
             self.check()
+            effects = zip(self.entry.attempts, self.assessment.shown.effects, strict=True)
+            for attempt, effect in effects:
+                if any(attempt is leaving for leaving in attempts):
+                    daily_loss.check_exits_only(self.account, effect)
         except UserError:
             for attempt, was in zip(attempts, before, strict=True):
                 attempt.state, attempt.started_at = was

@@ -19,7 +19,7 @@ from kite_desktop.trading.approval.approval import DEADLINE, Approval
 from kite_desktop.trading.approval.unlisted_orders import SentWrites
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.proposals.proposal import Step
-from kite_desktop.trading.risk import limits, readings
+from kite_desktop.trading.risk import daily_loss, limits, readings
 from kite_desktop.trading.risk.changes import worsening
 from kite_desktop.trading.risk.effect import Effect, cannot_be_told, effect_of, symbol_prefix
 from kite_desktop.trading.risk.exposure import cut_to_fit
@@ -64,9 +64,10 @@ class LastCheck:
         """Read again whatever has grown old while the step waited for its turn."""
         step, effect = self._shown.steps[position], self._shown.effects[position]
         vital = readings.vital_parts(step, effect)
+        vital |= daily_loss.parts_for(self._approval.account, effect)
         if position in self._unchecked or position in self._shown.idle:
             return
-        times = self._times(readings.parts_to_check(step, effect), since)
+        times = self._times(readings.parts_to_check(step, effect) | vital, since)
         await self._refresh(times, briefly=True)
         if self._is_checkable(step, vital, times):
             return
@@ -89,6 +90,8 @@ class LastCheck:
         if position in self._shown.idle:
             raise NothingLeft(step)
         step.action.verify(snapshot)
+        checked = None if position in self._unchecked else snapshot
+        daily_loss.check(self._approval.account, self._shown.effects[position], checked)
         if position in self._unchecked:
             if step.follows and not all(map(self._is_done, step.after)):
                 raise _changed("What it follows did not fill in full, and Kite can't be read.")

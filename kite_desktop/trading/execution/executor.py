@@ -23,6 +23,7 @@ from kite_desktop.trading.execution.follower import Follower
 from kite_desktop.trading.execution.steps import StepRunner
 from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.journal.store import Journal
+from kite_desktop.trading.proposals.action import LocalAction
 
 _CHASE_DELAYS = (0, 0.5, 1.5)  # before an outcome is called unknown; the follower goes on after
 
@@ -70,6 +71,11 @@ class _Sending:
     async def send(self, position: int, since: float) -> None:
         """Raises a UserError if it is held back."""
         approval, kite = self.approval, self.approval.account.kite
+        if isinstance(action := approval.proposal.actions[position], LocalAction):
+            approval.entry.attempts[position].accept(
+                await approval.unless_halted(action.apply(approval.account))
+            )
+            return
         await approval.unless_halted(self.check.read(position, since))
         async with self._in_order:
             lane = approval.proposal.actions[position].lane

@@ -163,7 +163,8 @@ class Attempt(BaseModel):
                 parts.append(f"{counted(failed, 'slice')} {fate}")
             if self.shrunk_from:
                 parts.append(f"cut from {grouped(self.shrunk_from)} to what was then held")
-            return "; ".join(parts) or "accepted by Kite"
+            is_at_kite = self.write.path.startswith("/")
+            return "; ".join(parts) or ("accepted by Kite" if is_at_kite else "saved")
         if self.is_waiting:
             return "not sent yet"
         return _SUMMARIES[self.state] + (f": {self.problem}" if self.problem else "")

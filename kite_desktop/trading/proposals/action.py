@@ -165,3 +165,22 @@ class Action(ABC):
     def is_done(cls, attempt: Attempt) -> bool:
         """Whether it has had its whole effect, so that a step which depends on it may go."""
         return attempt.state == "accepted"
+
+
+class LocalAction(Action):
+    """A change to this app's own settings. It is approved like any other, but never sent."""
+
+    part = Part.POSITIONS  # no list shows it
+    allowed_while_paused = True
+
+    @abstractmethod
+    async def apply(self, account: Account) -> Receipt:
+        """Raises a UserError if nothing was changed."""
+
+    @classmethod
+    def receipt(cls, attempt: Attempt, reply: Any) -> Receipt:
+        return attempt.receipt
+
+    @classmethod
+    async def find(cls, attempt: Attempt, lists: KiteLists) -> Finding:
+        return Finding()  # its outcome is never in doubt

@@ -12,8 +12,8 @@ from kite_desktop.trading.risk.effect import OrderEffect
 from kite_desktop.trading.risk.exposure import Exposure
 from kite_desktop.trading.risk.value import Amount, total
 
-_MAY_BE_AN_EXIT = Advice.joined(
-    "No cap applies to an exit, but Kite did not list the positions, so this could not be "
+MAY_BE_AN_EXIT = Advice.joined(
+    "No limit applies to an exit, but Kite did not list the positions, so this could not be "
     "recognised as one.",
     advice.RETRY_EXIT,
 )
@@ -34,7 +34,7 @@ def check_caps(policy: Policy, exposure: Exposure, used: Decimal, pending: Decim
     try:
         check_amounts(policy, exposure.opening_value, exposure.added_value, used, pending)
     except ApprovalFailed as error:
-        doubt = "" if exposure.is_known else _MAY_BE_AN_EXIT
+        doubt = "" if exposure.is_known else MAY_BE_AN_EXIT
         raise ApprovalFailed("limit_exceeded", error.reason, *error.next_steps, doubt) from None
 
 

@@ -44,6 +44,8 @@ class Contents:
         judged = [it for it in self.accounts if not it.is_practice] or self.accounts
         if not (logged_in := [it for it in judged if it.session.login]):
             return State.LOGGED_OUT
+        if any(it.policy_store.exits_only for it in logged_in):
+            return State.EXITS_ONLY
         return (
             State.PAUSED
             if any(it.policy_store.policy.paused for it in logged_in)
@@ -118,6 +120,10 @@ class Contents:
             yield Item("before login")
             yield Item("log in", "Log in", partial(commands.log_in, name), "i")
             yield Item("link", "Copy login link", partial(commands.copy_login_link, name), "C")
+        if state := account.policy_store.exits_only:
+            cause = "Loss limit reached: exits" if state.loss else "Exits"
+            text = f"{cause} only until {_in_both_zones(state.until)}"
+            yield Item("exits only", text, partial(commands.show_window, "limits", name))
         if account.policy_store.policy.paused:  # limits are loosened only in the window
             yield Item(
                 "resume", "Resume trading…", partial(commands.show_window, "limits", name), "s"
@@ -170,7 +176,9 @@ class Contents:
 
 def _summary(account: Account) -> str:
     login = "logged in" if account.session.login else "logged out"
-    return f"{account.name}: {login}{', paused' * account.policy_store.policy.paused}"
+    store = account.policy_store
+    states = ", paused" * store.policy.paused + ", exits only" * bool(store.exits_only)
+    return f"{account.name}: {login}{states}"
 
 
 def _in_both_zones(moment: datetime) -> str:

@@ -17,6 +17,7 @@ class State(Enum):
     LOGGED_IN = "logged in"
     WAITING = "approvals waiting"
     PAUSED = "paused"
+    EXITS_ONLY = "exits only"
 
 
 # No desktop says what colour its panel is, so these are mid-tones that show on light and dark.
@@ -25,6 +26,7 @@ _COLOURS = {
     State.LOGGED_IN: "#3d80ff",
     State.WAITING: "#e06c00",
     State.PAUSED: "#838b9a",
+    State.EXITS_ONLY: "#e5484d",
 }
 
 
@@ -62,6 +64,9 @@ def drawing(state: State, size: int) -> QPixmap:
             stem = _bar(size, -half, half, 3, 8)
             painter.fillRect(stem, fully)
             painter.fillRect(stem.x(), stem.bottom() + 1 + half, 2 * half, 2 * half, fully)
+        case State.EXITS_ONLY:  # the bar of a no-entry sign
+            reach = _whole(size, 5)
+            painter.fillRect(_bar(size, -reach, reach, 5.4, 8.4), fully)
         case State.PAUSED:
             near = size // 16
             far = near + _whole(size, 2)

@@ -23,6 +23,7 @@ from kite_desktop.ui.windows.controls import (
     section,
 )
 from kite_desktop.ui.windows.keyring_notice import KeyringNotice
+from kite_desktop.ui.windows.loss_limit_form import LossLimitForm
 from kite_desktop.ui.windows.page import ProfilePage
 from kite_desktop.ui.windows.status_line import StatusLine
 from kite_desktop.ui.windows.wording import SAVING
@@ -42,11 +43,11 @@ class LimitsPage(ProfilePage):
         self._held = label(tone="caution")
         end = action("End the hold", self._end_hold)
         self._hold = section(beside(self._held, end), role="caution")
-        self._form = group(
-            self._build_switches(), self._build_amounts(), self._build_approval(), spacing=12
-        )
+        self._loss = LossLimitForm()
+        forms = (self._build_switches(), self._build_amounts(), self._loss, self._build_approval())
+        self._form = group(*forms, spacing=12)
         self.lay_out(
-            self.heading("Limits", "Only you can change these, and only here. No assistant can."),
+            self.heading("Limits", "Only you can loosen these, and only here. No assistant can."),
             KeyringNotice(core),
             self._opening,
             self._hold,
@@ -64,6 +65,7 @@ class LimitsPage(ProfilePage):
             return
         policy, is_another = account.policy_store.policy, account is not self._shown
         self._shown = account
+        self._loss.show_account(account)
         self._paused.setChecked(policy.paused)
         self._read_only.setChecked(policy.read_only)
         (self._in_client if policy.approval == "client" else self._in_dialog).setChecked(True)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from kite_desktop.trading.proposals.action import LocalAction
 from kite_desktop.trading.proposals.registry import ACTIONS
 from tests.support.assistant import value_of
 from tests.support.trader import STOP_GTT, Trader, code_of, limit, order_alert
@@ -43,7 +44,7 @@ EXAMPLES = {
 }
 
 
-@pytest.fixture(params=sorted(ACTIONS))
+@pytest.fixture(params=sorted(it for it in ACTIONS if not issubclass(ACTIONS[it], LocalAction)))
 async def asked(request, trader):
     what, arguments = EXAMPLES[request.param](trader)
     asked = await trader.ask(what, **arguments)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QSystemTrayIcon
 
+from kite_desktop.accounts.policy import hour_after
 from kite_desktop.finance.rupees import rupees, signed_rupees
 from kite_desktop.ui.tray.icon import State, drawing
 from tests.support.assistant import RESTING_BUY, error_of, value_of
@@ -272,3 +273,12 @@ async def test_a_practice_login_does_not_pass_for_the_real_one(make_front):
 async def test_the_icon_changes_when_the_computer_wakes_after_six(front, rig):
     rig.clock.shift_wall_clock(20 * 3600)
     await eventually(lambda: front.tray.state is State.LOGGED_OUT)
+
+
+async def test_exits_only_shows_until_it_ends(front):
+    account = front.rig.account
+    await account.policy_store.change(exits_only_until=hour_after(account.clock.now()))
+    await eventually(lambda: front.tray.state is State.EXITS_ONLY)
+    assert "exits only" in front.tray.icon.toolTip()
+    account.clock.advance(3600)
+    await eventually(lambda: front.tray.state is State.LOGGED_IN)

@@ -115,3 +115,31 @@ async def test_a_hold_off_shows_and_can_be_ended(rig, open_windows):
     await press(window, "End the hold")
     await eventually(lambda: "10:35" not in text_of(window))
     assert cooldown.until("default") is None
+
+
+async def test_exits_only_is_asked_twice_and_then_stays(rig, open_windows):
+    window, policy_store = open_windows(rig, "limits").main, rig.account.policy_store
+    await press(window, "Exits only for an hour")
+    await see(window, "until 11:30 IST? That can't be undone")
+    assert not policy_store.exits_only
+    await press(window, "Allow only exits")
+    await see(window, "Exits only was chosen, so until 11:30 IST")
+
+    rig.clock.advance(3600)
+    await eventually(lambda: "11:30" not in text_of(window))
+
+
+async def test_a_loss_limit_that_is_passed_already_is_asked_twice(rig, open_windows):
+    rig.kite.call(lambda kite: kite.set_position("NSE:INFY", "MIS", 10, 1600))
+    window, policy_store = open_windows(rig, "limits").main, rig.account.policy_store
+    await fill(window, "Daily loss limit", "5k", enter=True)
+    await see(window, "Saved.")
+    await fill(window, "Daily loss limit", "50", enter=True)
+    await see(window, "−₹1,000.00 already")
+    assert policy_store.policy.max_daily_loss == 5000
+
+    await press(window, "Allow only exits")
+    await see(window, "limit of ₹50.00 was reached")
+    await fill(window, "Daily loss limit", "", enter=True)
+    await eventually(lambda: not policy_store.policy.max_daily_loss)
+    assert policy_store.exits_only
