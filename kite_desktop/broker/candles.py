@@ -7,6 +7,7 @@ from typing import Literal
 from kite_desktop.base.clock import IST
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.client import Kite, as_row
+from kite_desktop.broker.market_hours import hours_of
 from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.rate_limiter import Lane
 from kite_desktop.broker.timestamps import as_timestamp
@@ -29,6 +30,7 @@ _INTERVALS: dict[Interval, tuple[int, int]] = {
     "day": (2000, 1),
 }
 _FEWEST_TRADING_DAYS_A_YEAR = 240
+_NSE_SESSION = timedelta(minutes=375)
 _COLUMNS = ("date", "open", "high", "low", "close", "volume", "oi")
 
 
@@ -61,6 +63,18 @@ async def fetch_candles(
         if len(candles) > MOST_CANDLES:
             raise _too_many(interval)
     return list(candles.values())
+
+
+def intervals_within_limit(exchange: str, start: datetime, end: datetime) -> list[Interval]:
+    """Those of which the range can't hold more than MOST_CANDLES, even with no holidays."""
+    hours, day = hours_of(exchange, end.date()), end.date()
+    session = datetime.combine(day, hours.closes) - datetime.combine(day, hours.opens)
+    days_on_nse = ((end - start).days * 5 / 7 + 2) * (session / _NSE_SESSION)
+    return [
+        interval
+        for interval, (_, candles_a_day) in _INTERVALS.items()
+        if candles_a_day == 1 or days_on_nse * candles_a_day <= MOST_CANDLES
+    ]
 
 
 def _spans(start: datetime, end: datetime, most: timedelta) -> Iterator[tuple[datetime, datetime]]:

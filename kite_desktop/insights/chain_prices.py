@@ -124,10 +124,15 @@ class PricedChain:
     @cached_property
     def centre(self) -> int:
         """The place of the strike at the money or, with no prices, of the likeliest."""
-        strikes = [it.strike for it in self.chain.strikes]
+        strikes = self.chain.strikes
         listed = (it["last_price"] for it in (self.chain.future, self.chain.spot) if it)
-        level = self._money or next(filter(None, listed), strikes[len(strikes) // 2])
-        return min(range(len(strikes)), key=lambda place: abs(strikes[place] - level))
+        middle = strikes[len(strikes) // 2].strike
+        return self.place_of(self._money or next(filter(None, listed), middle))
+
+    def place_of(self, level: float) -> int:
+        """Where the strike nearest to `level` comes among the strikes."""
+        strikes = self.chain.strikes
+        return min(range(len(strikes)), key=lambda place: abs(strikes[place].strike - level))
 
     @property
     def at_the_money(self) -> float | None:
@@ -139,6 +144,17 @@ class PricedChain:
         return {
             "put_call_ratio": rounded(options.put_call_ratio(calls, puts)),
             "max_pain": options.max_pain(calls, puts),
+        }
+
+    @property
+    def open_interest_peaks(self) -> dict[str, dict[str, float] | None]:
+        """For the calls and the puts, the strike with the most."""
+        sides = zip(("call", "put"), self._by_strike(self.open_interest), strict=True)
+        return {
+            side: {"strike": max(oi, key=oi.__getitem__), "oi": max(oi.values())}
+            if any(oi.values())
+            else None
+            for side, oi in sides
         }
 
     @cached_property

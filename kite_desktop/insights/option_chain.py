@@ -55,7 +55,7 @@ async def option_chain(
     now = account.clock.now()
     # Before the quotes, so that these share their request: Kite allows only one a second.
     snapshot = await report.snapshot(account, *[Part.POSITIONS] * with_positions)
-    held = _held(snapshot, chain)
+    held = held_on(snapshot, chain)
     rolls = _rolls(index, chain, held, now)
     ids = [*ids_to_quote(chain), *(it["id"] for it in rolls.values()), *(it.id for it in held)]
     quotes = await report.read("quotes", account.quotes.get(ids, Detail.FULL))
@@ -124,7 +124,8 @@ def _contract(record: Record, priced: PricedChain) -> Row:
     }
 
 
-def _held(snapshot: Snapshot, chain: Chain) -> list[OpenPosition]:
+def held_on(snapshot: Snapshot, chain: Chain) -> list[OpenPosition]:
+    """The futures and options on the chain's underlying, in every expiry."""
     return [
         it
         for it in open_positions(snapshot)

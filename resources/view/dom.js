@@ -8,6 +8,7 @@ const ICON_PATHS = {
   forward: "m6 3 5 5-5 5",
   refresh: "M13.5 8a5.5 5.5 0 1 1-1.7-4M13 1.5v3h-3",
   chart: "M2 2v12h12M5 10l3-3.5 2.5 2L14 4",
+  chain: "M8 2v12M2 4.5h3.5M2 8h3.5M2 11.5h3.5M10.5 4.5H14M10.5 8H14M10.5 11.5H14",
   plus: "M3 8h10M8 3v10",
   minus: "M3 8h10",
 };

@@ -15,6 +15,7 @@ const INR = { style: "currency", currency: "INR" };
 const SIGNED = { signDisplay: "exceptZero" };
 
 export const count = numbers(digits(0, 4));
+export const signedCount = numbers({ ...digits(0, 4), ...SIGNED });
 export const price = numbers(digits(2, 4));
 export const amount = numbers(digits(2));
 export const signedAmount = numbers({ ...digits(2), ...SIGNED });
@@ -22,6 +23,7 @@ export const signedPrice = numbers({ ...digits(2, 4), ...SIGNED });
 export const rupees = numbers(INR);
 export const signedRupees = numbers({ ...INR, ...SIGNED });
 export const percent = numbers(digits(1), "%");
+export const finePercent = numbers(digits(2), "%");
 export const signedPercent = numbers({ ...digits(2), ...SIGNED }, "%");
 
 /** In lakhs and crores: 12.35L. */

@@ -5,21 +5,6 @@ import { capitalised, percent, rupees } from "./format.js";
 import { meter } from "./graphics.js";
 import { facts, figures, message, panel, panels } from "./parts.js";
 
-const SOURCES = {
-  opening_balance: "Opening balance",
-  intraday_payin: "Added today",
-  collateral: "Collateral",
-  adhoc_margin: "Ad hoc margin",
-  live_balance: "Live balance",
-};
-const USES = {
-  span: "SPAN",
-  exposure: "Exposure",
-  option_premium: "Option premium",
-  delivery: "Delivery margin",
-  payout: "Payout",
-};
-
 export const fundsView = {
   title: "Funds",
   draw({ data: segments }) {
@@ -29,7 +14,7 @@ export const fundsView = {
   },
 };
 
-function segmentSection({ segment, enabled, net, available, utilised }) {
+function segmentSection({ segment, enabled, net, available, utilised, sources, uses }) {
   const name = capitalised(segment);
   if (enabled === false)
     return h("section.segment", h("h2", name), h("p.footnote", "Not enabled on this account."));
@@ -37,13 +22,14 @@ function segmentSection({ segment, enabled, net, available, utilised }) {
   const isKnown = Number.isFinite(used) && Number.isFinite(net);
   const hasMargin = isKnown && used >= 0 && used + net > 0;
   const isIdle = net === 0 && used === 0;
-  const lines = (labels, amounts) =>
-    facts(Object.entries(labels).map(([field, label]) => [label, rupees(amounts?.[field])]));
+  const lines = (amounts) =>
+    facts(Object.entries(amounts).map(([label, value]) => [label, rupees(value)]));
+  const cash = available?.live_balance;
   return h(
     "section.segment",
     h("h2", name),
     figures(
-      ["Available margin", rupees(net)],
+      ["Available margin", rupees(net), cash !== net && `Live balance ${rupees(cash)}`],
       [
         "Used margin",
         rupees(used),
@@ -51,7 +37,6 @@ function segmentSection({ segment, enabled, net, available, utilised }) {
       ],
     ),
     hasMargin && meter(`${name} margin used`, used, used + net),
-    !isIdle &&
-      panels(panel("Sources", lines(SOURCES, available)), panel("In use", lines(USES, utilised))),
+    !isIdle && panels(panel("Sources", lines(sources)), panel("In use", lines(uses))),
   );
 }

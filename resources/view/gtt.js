@@ -1,24 +1,20 @@
 // GTTs, and how far the price is from each trigger.
 
 import { h } from "./dom.js";
-import { MISSING, capitalised, count, dotted, percent, price, signedPercent } from "./format.js";
+import { MISSING, count, finePercent, price, signedPercent } from "./format.js";
 import { share } from "./graphics.js";
-import { badge, figures, noneOf, note, sideLabel } from "./parts.js";
+import { badge, figures, noneOf, note, reason, sideLabel, someOf } from "./parts.js";
 import { listing, withInstrument } from "./table.js";
 
 // Triggered is not "good": the order may have been refused, or never filled.
 const GTT_TONES = { active: "live", rejected: "bad" };
 const GAUGE_REACH_PERCENT = 15;
-const PRICE_SOURCES = {
-  quote: null,
-  portfolio: "Where there is no quote, the price is from your holdings and positions.",
-  null: "No prices are available, so distances are missing.",
-};
+const FROM_PORTFOLIO = "Where there is no quote, the price is from your holdings and positions.";
 
 export const gttView = {
   title: "GTT orders",
   draw(data, trail) {
-    const { active, triggered, inactive, nearest_percent } = data.totals;
+    const { active, triggered, inactive, nearest_percent, unpriced } = data.totals;
     const empty = noneOf(
       "gtt",
       data,
@@ -28,7 +24,7 @@ export const gttView = {
     if (!(active + triggered + inactive)) return empty;
     const columns = withInstrument(
       trail,
-      (row) => capitalised(row.type),
+      (row) => row.remarks,
       { title: "Triggers", kind: "text.legs", cell: (row) => row.legs.map(legTerms) },
       {
         title: "Last price",
@@ -37,16 +33,27 @@ export const gttView = {
         cell: (row) => price(row.last_price),
       },
       { title: "Distance", sort: "distance", kind: "text.distance", cell: distances },
-      { title: "Status", sort: "status", kind: "text.wide.state", cell: gttStatus },
+      {
+        title: "Status",
+        sort: "status",
+        kind: "text.wide.state",
+        cell: (row) => [gttStatus(row), reason(row)],
+        below: reason,
+      },
     );
     return [
       figures(
         ["Active", count(active)],
-        ["Nearest trigger", percent(nearest_percent), "from the price"],
+        [
+          "Nearest trigger",
+          finePercent(nearest_percent),
+          unpriced.length > 0 ? "of those with a price" : "from the price",
+        ],
         ["Triggered", count(triggered)],
         ["Inactive", count(inactive)],
       ),
-      active > 0 && note(PRICE_SOURCES[data.price_source]),
+      unpriced.length > 0 && note(`No price, so no distance, for ${someOf(unpriced)}.`),
+      data.price_source === "portfolio" && note(FROM_PORTFOLIO),
       listing(data, trail, { columns, empty, filterLabel: "Filter by symbol, side or status" }),
     ];
   },
@@ -75,17 +82,4 @@ function gauge(distance) {
   return h("div.gauge", h("i", { style: reach }), h("b", { style: { left: at(distance) } }));
 }
 
-function gttStatus({ status, legs }) {
-  const outcomes = legs.map(
-    ({ result }) =>
-      result &&
-      h(
-        "small.reason",
-        dotted(
-          result.status === "success" ? "Order sent" : "Order failed",
-          result.rejection_reason,
-        ),
-      ),
-  );
-  return [badge(status, GTT_TONES[status]), outcomes];
-}
+const gttStatus = ({ status }) => badge(status, GTT_TONES[status]);

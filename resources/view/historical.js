@@ -15,11 +15,10 @@ const INTERVALS = [
 
 export const historicalView = {
   title: "Chart",
-  heading: (data) => data.id,
-  draw({ data: candles, totals, interval }, trail) {
-    // Today may be a holiday, so one day means that of the last candle.
-    const span = (name) =>
-      spanEnding(name === "1D" && totals ? candles.at(-1).date.slice(0, 10) : trail.today, name);
+  heading: (data) => data.label ?? data.id,
+  draw({ data: candles, totals, interval, intervals }, trail) {
+    const span = (name) => spanEnding(trail.today, name);
+    const sizes = INTERVALS.filter(([size]) => size === interval || intervals.includes(size));
     const isShown = (name) =>
       ["from_date", "to_date"].every((end) => span(name)[end] === trail.args[end]);
     const names = Object.keys(SPANS);
@@ -31,14 +30,17 @@ export const historicalView = {
         names.find(isShown),
         (name) => trail.update(span(name)),
       ),
-      menu("Candle size", INTERVALS, interval, (chosen) => trail.update({ interval: chosen })),
+      menu("Candle size", sizes, interval, (chosen) => trail.update({ interval: chosen })),
     );
     if (!totals)
       return [toolbar, message("No candles", "Nothing traded in this span. Try a longer one.")];
+    const since = totals.previous_close
+      ? `from the previous close, ${price(totals.previous_close)}`
+      : `since ${day(candles[0].date)}`;
     return [
       figures(
         ["Last candle", price(totals.close), day(candles.at(-1).date)],
-        ["Change", toned(totals.change_percent, signedPercent), `since ${day(candles[0].date)}`],
+        ["Change", toned(totals.change_percent, signedPercent), since],
         ["High", price(totals.high)],
         ["Low", price(totals.low)],
       ),

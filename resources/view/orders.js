@@ -1,9 +1,9 @@
 // The day's orders and how far each has filled.
 
 import { h } from "./dom.js";
-import { count, dotted, price, second, shortDay } from "./format.js";
+import { count, price, second, shortDay } from "./format.js";
 import { meter } from "./graphics.js";
-import { badge, figures, noneOf, sideLabel } from "./parts.js";
+import { badge, figures, noneOf, reason, sideLabel } from "./parts.js";
 import { listing, withInstrument } from "./table.js";
 
 const ORDER_TONES = { open: "live", complete: "good", cancelled: "plain", rejected: "bad" };
@@ -21,7 +21,7 @@ export const ordersView = {
     if (!(open + complete + cancelled + rejected)) return empty;
     const columns = withInstrument(
       trail,
-      (row) => dotted(row.product, row.order_type),
+      (row) => row.remarks,
       {
         title: "Time",
         sort: "time",
@@ -30,7 +30,7 @@ export const ordersView = {
       },
       { title: "Price", sort: "price", kind: "number.wide", cell: orderPrice },
       { title: "Filled", sort: "filled_percent", kind: "text.fill", cell: fillProgress },
-      { title: "Status", sort: "status", kind: "text.status", cell: orderStatus },
+      { title: "Status", sort: "status", kind: "text.status", cell: orderStatus, below: reason },
     );
     return [
       figures(
@@ -67,11 +67,4 @@ function fillProgress(row) {
   ];
 }
 
-function orderStatus(row) {
-  return [
-    badge(row.status, orderTone(row)),
-    row.status_message
-      ? h("small.reason", row.status_message)
-      : !row.filled && h("small.narrow", orderPrice(row)),
-  ];
-}
+const orderStatus = (row) => [badge(row.status, orderTone(row)), h("div.wide", reason(row))];

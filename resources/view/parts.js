@@ -37,6 +37,9 @@ export const sideLabel = (side) => h(side === "BUY" ? "span.buy" : "span.sell", 
 /** `tone` is live, good, bad or plain. */
 export const badge = (status, tone = "plain") => h(`span.badge.${tone}`, capitalised(status));
 
+/** Why an order or a GTT ended as it did. */
+export const reason = ({ status_message: text }) => Boolean(text) && h("small.reason", text);
+
 export function message(title, detail, action) {
   return h("div.message", h("h2", title), detail && h("p", detail), action);
 }
@@ -46,21 +49,20 @@ export function noneOf(list, { missing }, title, detail) {
   return missing[list] ? message("Nothing to show") : message(title, detail);
 }
 
-/** Errors are worded for the assistant. The two everyday ones are put to the person instead. */
-export function explain(error) {
-  if (error.startsWith("Login required")) {
+export const FREE_PLAN = "Kite’s free Personal plan has no quotes or candles.";
+
+/** A title and the detail, for an error's `{ code, message }`. */
+export function explain({ code, message: detail }) {
+  if (code === "login_required") {
     return {
       title: "Log in to Kite",
       detail: "Log in from the Kite Desktop tray icon, then try again.",
     };
   }
-  if (error.includes("paid Connect plan")) {
-    return {
-      title: "This needs Kite’s paid plan",
-      detail: "Kite’s free Personal plan has no quotes or candles.",
-    };
+  if (detail.includes("paid Connect plan")) {
+    return { title: "This needs Kite’s paid plan", detail: FREE_PLAN };
   }
-  return { title: "Couldn’t load this", detail: error };
+  return { title: "Couldn’t load this", detail };
 }
 
 /** The first few of a list, and how many more there are. */

@@ -5,7 +5,6 @@ import {
   amount,
   count,
   counted,
-  dotted,
   price,
   rupees,
   signedAmount,
@@ -42,14 +41,10 @@ export const holdingsView = {
     const { totals, account_day_pnl, allocation, largest_pnl } = data;
     const columns = withInstrument(
       trail,
-      unsettledShares,
+      (row) => row.remarks,
       { title: "Qty", sort: "quantity", kind: "number.wide", cell: (row) => count(row.quantity) },
       ...PRICE_COLUMNS,
-      {
-        title: "Value",
-        sort: "value",
-        cell: (row) => [amount(row.value), h("small.narrow", counted(row.quantity, "share"))],
-      },
+      { title: "Value", sort: "value", cell: (row) => amount(row.value) },
       {
         title: "Today",
         sort: "day_pnl",
@@ -91,12 +86,7 @@ export const positionsView = {
     };
     const columns = withInstrument(
       trail,
-      (row) =>
-        dotted(
-          row.product,
-          row.quantity === 0 && "Closed",
-          row.quantity < 0 && (isNet && !isDelivery(row) ? "Short" : "Sold"),
-        ),
+      (row) => row.remarks,
       { title: "Qty", sort: "quantity", cell: (row) => count(row.quantity) },
       ...PRICE_COLUMNS,
       ...(isNet ? [today] : []),
@@ -144,7 +134,6 @@ export const positionsView = {
   },
 };
 
-const isDelivery = (row) => row.product === "CNC" || row.product === "MTF";
 const gain = (change, inPercent) => [
   toned(change, signedAmount),
   h("small", signedPercent(inPercent)),
@@ -160,18 +149,6 @@ function dayOfAccount({ total }) {
       h("b", toned(total, signedRupees)),
       ".",
     ],
-  );
-}
-
-function unsettledShares(row) {
-  const kinds = {
-    "bought today": row.bought_today,
-    T1: row.t1_quantity,
-    pledged: row.pledged_quantity,
-    MTF: row.mtf_quantity,
-  };
-  return dotted(
-    ...Object.entries(kinds).map(([kind, shares]) => shares && `${count(shares)} ${kind}`),
   );
 }
 

@@ -1,17 +1,26 @@
 // One instrument's quote and market depth, or a list of quotes.
 
 import { h } from "./dom.js";
-import { MISSING, brief, count, dayAndTime, price, signedPercent, signedPrice } from "./format.js";
+import {
+  MISSING,
+  brief,
+  count,
+  dayAndTime,
+  dotted,
+  price,
+  signedPercent,
+  signedPrice,
+} from "./format.js";
 import { backdrop, share } from "./graphics.js";
 import { button, facts, message, note, panel, panels, someOf, toned } from "./parts.js";
-import { chartOf } from "./requests.js";
+import { chainOf, chartOf } from "./requests.js";
 import { listing, withInstrument } from "./table.js";
 
 const onlyQuote = ({ data, meta }) => meta.returned_count === 1 && data[0];
 
 export const quoteView = {
   title: "Quotes",
-  heading: (data) => onlyQuote(data)?.id,
+  heading: (data) => onlyQuote(data)?.label ?? onlyQuote(data)?.id,
   draw(data, trail) {
     const missing = data.meta.missing_instruments;
     const quote = onlyQuote(data);
@@ -26,7 +35,12 @@ function quoteList(data, trail) {
   const columns = withInstrument(
     trail,
     () => null,
-    { title: "Day’s range", kind: "text.wide.range", cell: dayRange },
+    {
+      title: "Day’s range",
+      kind: "text.wide.range",
+      cell: dayRange,
+      below: ({ low, high }) => h("span", h("small", "Range"), ` ${price(low)} – ${price(high)}`),
+    },
     { title: "Volume", sort: "volume", kind: "number.wide", cell: (row) => brief(row.volume) },
     { title: "Last price", sort: "last_price", cell: (row) => price(row.last_price) },
     {
@@ -68,9 +82,13 @@ function quoteDetail(quote, trail) {
           quote.change,
           (change) => `${signedPrice(change)} (${signedPercent(quote.change_percent)})`,
         ),
-        h("small", when),
+        h("small", dotted(quote.label && quote.id, when)),
       ),
-      button("Chart", () => trail.open(chartOf(quote.id, trail.today))),
+      h(
+        "nav",
+        quote.chain && button("Chain", () => trail.open(chainOf(quote))),
+        button("Chart", () => trail.open(chartOf(quote.id, trail.today))),
+      ),
     ),
     panels(
       panel(

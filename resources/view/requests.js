@@ -1,4 +1,4 @@
-// The arguments that open one instrument's quote or chart.
+// The arguments that lead from one view to another.
 
 const DAY_MS = 86_400_000;
 
@@ -13,6 +13,8 @@ export const SPANS = {
 };
 
 export const quoteOf = (id) => ({ view: "quote", instruments: [id] });
+export const chainOf = ({ chain }) => ({ view: "option_chain", ...chain });
+export const positionsIn = (filter) => ({ view: "positions", filter });
 export const chartOf = (id, today) => ({ view: "historical", id, ...spanEnding(today, "6M") });
 
 export function spanEnding(lastDay, name) {

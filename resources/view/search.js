@@ -1,10 +1,9 @@
 // Instruments from the catalog. It has no current prices, so none are shown.
 
 import { h } from "./dom.js";
-import { count, splitId } from "./format.js";
+import { count } from "./format.js";
 import { menu, message, note, searchBox } from "./parts.js";
-import { quoteOf } from "./requests.js";
-import { pagedTable, withInstrument } from "./table.js";
+import { pagedTable, table, withInstrument } from "./table.js";
 
 const SEARCH_FIELDS = [
   ["id", "ID"],
@@ -23,7 +22,7 @@ export const searchView = {
     const best = guesses ?? best_matches ?? [];
     const columns = withInstrument(
       trail,
-      (row) => row.name,
+      (row) => (row.label ? row.symbol : row.name),
       {
         title: "Type",
         kind: "text",
@@ -32,9 +31,9 @@ export const searchView = {
       { title: "Segment", kind: "text.wide", cell: (row) => row.segment },
       { title: "Lot size", kind: "number.wide", cell: (row) => count(row.lot_size || null) },
     );
-    const noMatches = best.length
-      ? !guesses && h("p.footnote", "No instrument has exactly that text.")
-      : message("No instruments found", "Check the spelling, or search another field.");
+    const noMatches =
+      !best.length &&
+      message("No instruments found", "Check the spelling, or search another field.");
     return [
       h(
         "div.toolbar",
@@ -50,14 +49,12 @@ export const searchView = {
       note(data.meta.catalog_warning),
       best.length > 0 &&
         h(
-          "section",
+          "section.matches",
           h("h2", guesses ? "Guesses" : "Best matches"),
-          h(
-            "div.matches",
-            best.map((row) => bestMatch(row, trail)),
-          ),
+          guesses && h("p.footnote", guess_reason),
+          table(best, columns, undefined, trail),
         ),
-      guesses && h("p.footnote", guess_reason),
+      best.length > 0 && data.pagination.total > 0 && h("h2", "Everything with that text"),
       pagedTable(data, trail, columns, noMatches),
     ];
   },
@@ -65,14 +62,3 @@ export const searchView = {
 
 const kindOf = (row) =>
   row.segment === "INDICES" ? "Index" : (KINDS[row.instrument_type] ?? row.instrument_type);
-
-function bestMatch({ id }, trail) {
-  const { exchange, symbol } = splitId(id);
-  return h(
-    "button.control",
-    { onclick: () => trail.open(quoteOf(id)), "data-key": `best ${id}` },
-    symbol,
-    " ",
-    h("small", exchange),
-  );
-}

@@ -3,13 +3,14 @@
 import { h, icon } from "./dom.js";
 import { count, dotted, splitId } from "./format.js";
 import { iconButton, menu, message, searchBox } from "./parts.js";
-import { chartOf, quoteOf } from "./requests.js";
+import { chainOf, chartOf, quoteOf } from "./requests.js";
 
 const PAGE_SIZES = [25, 100, 500];
 
 /**
  * A filter box, the table and its pager.
  * A column is `{ title, cell(row), sort, kind }`, where `kind` holds class names from tables.css.
+ * On a narrow page a `wide` column moves to a line below its row, as does any `below(row)`.
  */
 export function listing(data, trail, { columns, filterLabel, empty, tools }) {
   const { filter } = trail.args;
@@ -32,17 +33,26 @@ export function pagedTable(data, trail, columns, noMatches) {
   return [rows, pager(data.pagination, trail)];
 }
 
-/** The instrument, which leads to its quote, and at the row's end a way to its chart. */
+/** The instrument, which leads to its quote, and at the row's end its chain and its chart. */
 export function withInstrument(trail, describe, ...columns) {
   const name = (row) => {
     const { exchange, symbol } = splitId(row.id);
-    return [quoteLink(trail, row.id, symbol), h("small", dotted(exchange, describe(row)))];
+    const link = quoteLink(trail, row.id, row.label ?? symbol);
+    return [link, h("small", dotted(exchange, describe(row)))];
   };
-  const chart = { title: "Chart", kind: "action.wide", cell: (row) => chartLink(trail, row.id) };
+  const links = {
+    title: "More",
+    kind: "action.wide",
+    cell: (row) => [
+      row.chain && iconLink(trail, "chain", "Option chain", row.id, chainOf(row)),
+      iconLink(trail, "chart", "Chart", row.id, chartOf(row.id, trail.today)),
+    ],
+    below: () => null, // the quote has both
+  };
   return [
     { title: "Instrument", sort: "symbol", kind: "text.name", cell: name },
     ...columns,
-    ...(trail.offers("historical") ? [chart] : []),
+    ...(trail.offers("historical") ? [links] : []),
   ];
 }
 
@@ -56,10 +66,19 @@ export function quoteLink(trail, id, text, label) {
   );
 }
 
-function chartLink(trail, id) {
-  const onclick = () => trail.open(chartOf(id, trail.today));
-  const naming = { "aria-label": `Chart of ${id}`, title: "Chart", "data-key": `chart ${id}` };
-  return h("button.link", { onclick, tabindex: -1, ...naming }, icon("chart"));
+function iconLink(trail, picture, title, id, request) {
+  const naming = { "aria-label": `${title} of ${id}`, title, "data-key": `${picture} ${id}` };
+  const onclick = () => trail.open(request);
+  return h("button.link", { onclick, tabindex: -1, ...naming }, icon(picture));
+}
+
+function lineBelow(row, columns) {
+  const parts = columns.flatMap(({ title, kind, cell, below }) => {
+    if (below) return below(row) || [];
+    return kind?.includes("wide") ? h("span", h("small", title), " ", cell(row)) : [];
+  });
+  const span = columns.filter(({ kind }) => !kind?.includes("wide")).length;
+  return parts.length > 0 && h("tr.narrow.below", h("td", { colspan: span }, h("div", parts)));
 }
 
 export function table(rows, columns, sort, trail) {
@@ -76,7 +95,7 @@ export function table(rows, columns, sort, trail) {
       ),
       h(
         "tbody",
-        rows.map((row) => h("tr", cells(row))),
+        rows.map((row) => [h("tr", cells(row)), lineBelow(row, columns)]),
       ),
     ),
   );
@@ -118,10 +137,13 @@ function moveFocus(event) {
   if (!cell) return;
   const row = cell.parentElement;
   const across = [...row.querySelectorAll("button")];
+  const buttons = (within) => [...(within?.querySelectorAll("button") ?? [])];
+  const fromEnd = buttons(cell).indexOf(event.target) - buttons(cell).length;
+  const inLine = (other) => buttons(other).at(fromEnd) ?? buttons(other)[0];
   const down = [...row.parentElement.rows].flatMap(
-    (each) => each.cells[cell.cellIndex].querySelector("button") ?? [],
+    (each) => inLine(each.cells[cell.cellIndex]) ?? [],
   );
-  const beside = (buttons, step) => buttons[buttons.indexOf(event.target) + step];
+  const beside = (line, step) => line[line.indexOf(event.target) + step];
   const next = {
     ArrowLeft: beside(across, -1),
     ArrowRight: beside(across, 1),

@@ -64,10 +64,12 @@ export class Trail {
     if (stop.asking === args) this.#settle(stop, args, result);
   }
 
-  #settle(stop, args, { isError, structuredContent, content }) {
+  #settle(stop, args, { isError, structuredContent, content, _meta }) {
+    // The text is worded for the assistant, so it is only for a host that drops `_meta`.
+    const message = content?.[0]?.text ?? "The result was empty.";
     const outcome =
       isError || !structuredContent
-        ? { error: structuredContent?.error ?? content?.[0]?.text ?? "The result was empty." }
+        ? { error: _meta?.["kite-desktop/error"] ?? { message } }
         : { args, data: structuredContent, error: null };
     Object.assign(stop, outcome, { asking: null, isLoading: false });
     if (stop === this.here) this.#onchange();

@@ -13,7 +13,9 @@ pytestmark = pytest.mark.downloads
 
 WATCHLIST = ["NIFTY 50", "INFY", "RELIANCE", "TCS", "M&M", "NSE:NOSUCH"]
 SCENES = {view: (view, arguments) for view, arguments in EVERY_VIEW.items()} | {
-    "quotes": ("quote", {"instruments": WATCHLIST})
+    "quotes": ("quote", {"instruments": WATCHLIST}),
+    "held_chain": ("option_chain", {"expiry": "2027-01-12"}),
+    "named_search": ("search", {"query": "State Bank of India"}),
 }
 BACKGROUNDS = {"light": "rgb(255, 255, 255)", "dark": "rgb(25, 27, 32)"}
 OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll(".scroller, .panel")]

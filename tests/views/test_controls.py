@@ -163,9 +163,9 @@ async def test_positions_funds_orders_and_gtts(rig, host):
     await host.open("positions")
     total = await host.figure("Total P&L").inner_text()
     await expect(host.row("AXISBANK")).to_contain_text(re.compile(r"Short.*\+2,480\.00"))
-    await expect(host.row("FUT")).to_have_count(1)
+    await expect(host.row("Jan future")).to_have_count(1)
     await host.press("Day")
-    await expect(host.row("FUT")).to_have_count(0)
+    await expect(host.row("future")).to_have_count(0)
     await expect(host.figure("Total P&L")).to_have_text(total)
 
     await host.open("funds")
@@ -201,7 +201,8 @@ async def test_the_chain_search_and_a_list_of_quotes(host):
     await expect(host.view.get_by_role("heading", name="Guesses")).to_be_visible()
     await expect(host.view.get_by_text('Nothing here matches "bpm".')).to_be_visible()
     await host.view.get_by_role("searchbox").fill("bank nifty")
-    await host.press("NIFTY BANK NSE")
+    await expect(host.view.get_by_role("heading", name="Best matches")).to_be_visible()
+    await host.view.locator(".matches").get_by_role("button", name="NIFTY BANK").first.click()
     await expect(host.title).to_have_text("NSE:NIFTY BANK")
 
     await host.open("quote", instruments=["INFY", "TCS", "ITC", "NSE:NOSUCH"])

@@ -12,7 +12,17 @@ from kite_desktop.server import replies
 from kite_desktop.server.call import Call
 from kite_desktop.server.tool import Tool
 from kite_desktop.server.tools.market.candles import Span
-from kite_desktop.server.tools.views import chain, market, orders, page, pnl, portfolio, risk
+from kite_desktop.server.tools.views import (
+    chain,
+    chart,
+    funds,
+    market,
+    orders,
+    page,
+    pnl,
+    portfolio,
+    risk,
+)
 
 _ROWS_FOR_THE_MODEL = 10
 _FIGURES_IN = {
@@ -46,9 +56,9 @@ async def positions(call: Call, arguments: portfolio.PositionsTable) -> CallTool
 
 
 @tool.mode("funds", draws_on=("portfolio",))
-async def funds(call: Call, _: Arguments) -> CallToolResult:
+async def margins(call: Call, _: Arguments) -> CallToolResult:
     """Margins."""
-    return _shown(call, "funds", await portfolio.funds(call))
+    return _shown(call, "funds", await funds.margins(call))
 
 
 @tool.mode("pnl", needs_login=False, draws_on=("history", "portfolio", "orders"))
@@ -92,7 +102,7 @@ async def quote(call: Call, arguments: market.QuoteTable) -> CallToolResult:
 @tool.mode("historical", draws_on=("market",))
 async def historical(call: Call, arguments: Span) -> CallToolResult:
     """Candles."""
-    figures = await market.historical(call, arguments)
+    figures = await chart.historical(call, arguments)
     return _shown(call, "historical", figures, len(figures["data"]))
 
 

@@ -1,4 +1,4 @@
-"""Quotes, candles and search results."""
+"""Quotes and search results."""
 
 from typing import Any
 
@@ -6,11 +6,11 @@ from kite_desktop.arguments.types import Text
 from kite_desktop.broker.models.quote import Quote, parse_quotes
 from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
-from kite_desktop.catalog.instrument import split_id
 from kite_desktop.insights.figures import price
 from kite_desktop.server.call import Call
 from kite_desktop.server.paging import Paged
-from kite_desktop.server.tools.market import candles, quotes, search
+from kite_desktop.server.tools.market import quotes, search
+from kite_desktop.server.tools.views.naming import named
 from kite_desktop.server.tools.views.tables import Table, change_percent
 
 _AS_KITE_SENT = ("volume", "oi", "buy_quantity", "sell_quantity", "timestamp", "last_trade_time")
@@ -28,41 +28,26 @@ class Query(Paged):
 async def quote(call: Call, table: QuoteTable) -> dict[str, Any]:
     found = await quotes.envelope(call, table.instruments, Detail.FULL)
     has_depth = len(found["data"]) == 1
-    rows = [_quote(name, each, has_depth) for name, each in parse_quotes(found["data"]).items()]
+    lookup = call.account.catalog.lookup()
+    rows = [
+        named(lookup, id, with_chain=has_depth) | _quote(each, has_depth)
+        for id, each in parse_quotes(found["data"]).items()
+    ]
     return table.page(rows, None) | {"meta": found["meta"]}
 
 
-async def historical(call: Call, arguments: candles.Span) -> dict[str, Any]:
-    found = await candles.envelope(call, candles.Range.model_construct(**dict(arguments)))
-    rows, index = found["data"], call.account.catalog.index
-    name: str | None
-    if arguments.id:
-        name = quotes.canonical_id(index, arguments.id)
-    else:
-        token = arguments.instrument_token
-        record = index.by_token(token) if index and token else None
-        name = record["id"] if record else None
-    totals = rows and {
-        "count": len(rows),
-        "close": rows[-1]["close"],
-        "change_percent": change_percent(rows[0]["open"], rows[-1]["close"]),
-        "high": max(row["high"] for row in rows),
-        "low": min(row["low"] for row in rows),
-    }
-    return found | {"id": name, "interval": arguments.interval, "totals": totals or None}
-
-
 async def matches(call: Call, arguments: Query) -> dict[str, Any]:
-    return await search.envelope(
-        call, search.Search.model_validate(arguments.model_dump(by_alias=True))
-    )
+    query = search.Search.model_validate(arguments.model_dump(by_alias=True))
+    found, lookup = await search.envelope(call, query), call.account.catalog.lookup()
+    meta = found["meta"]
+    for row in (*found["data"], *meta.get("best_matches", ()), *meta.get("guesses", ())):
+        row |= named(lookup, row["id"])
+    return found
 
 
-def _quote(name: str, quote: Quote, has_depth: bool) -> Row:
+def _quote(quote: Quote, has_depth: bool) -> Row:
     last, close = quote.last_price, quote.previous_close
     return {
-        "id": name,
-        "symbol": split_id(name)[1],
         "last_price": price(last),
         "change": price(last - close) if last and close else None,  # Kite's can be a false 0
         "change_percent": change_percent(close, last),

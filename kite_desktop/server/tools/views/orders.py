@@ -11,11 +11,13 @@ from kite_desktop.broker.models.order_status import OrderStatus, Phase
 from kite_desktop.broker.models.quote import parse_quotes
 from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
+from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.insights.figures import price
 from kite_desktop.portfolio.reader import read_snapshot
 from kite_desktop.portfolio.snapshot import LastPrice, Part, Snapshot
 from kite_desktop.server.call import Call
-from kite_desktop.server.tools.views.tables import Table, change_percent, gaps
+from kite_desktop.server.tools.views.naming import named
+from kite_desktop.server.tools.views.tables import Table, change_percent, dotted, gaps
 
 # Any other phase is an open order's.
 _ENDINGS = {Phase.CANCELLED: "cancelled", Phase.FILLED: "complete", Phase.REJECTED: "rejected"}
@@ -30,37 +32,37 @@ class GttTable(Table):
 
 
 async def orders(call: Call, table: OrdersTable) -> dict[str, Any]:
-    listing = await call.account.parsed.orders()
+    listing, lookup = await call.account.parsed.orders(), call.account.catalog.lookup()
     # Kite lists the oldest first and times orders to the second, so this settles ties.
-    rows = list(map(_order, reversed(listing.rows)))
+    rows = [_order(row, lookup) for row in reversed(listing.rows)]
     counts = Counter(row["state"] for row in rows)
     totals = {state: counts[state] for state in ("open", *_ENDINGS.values())}
     return table.page(rows, "-time") | {"totals": totals, "missing": gaps(orders=listing)}
 
 
 async def gtts(call: Call, table: GttTable) -> dict[str, Any]:
-    listing = await call.account.parsed.gtts()
+    listing, lookup = await call.account.parsed.gtts(), call.account.catalog.lookup()
     prices = await _last_prices(call, [gtt.instrument_id for gtt in listing if gtt.is_active])
     sources = {last.source for last in prices.values()}
     source = "portfolio" if "portfolio" in sources else "quote" if sources else None
-    rows = [_gtt(gtt, prices.get(gtt.instrument_id) if gtt.is_active else None) for gtt in listing]
-    counts = Counter(row["status"] for row in rows)
+    rows = [_gtt(gtt, prices.get(gtt.instrument_id), lookup) for gtt in listing]
+    counts = Counter(row["state"] for row in rows)
+    unpriced = (row for row in rows if row["state"] == "active" and row["distance"] is None)
     distances = [row["distance"] for row in rows if row["distance"] is not None]
     totals = {
-        "active": counts["active"],
-        "triggered": counts["triggered"],
-        "inactive": len(rows) - counts["active"] - counts["triggered"],
+        **{state: counts[state] for state in ("active", "triggered", "inactive")},
         "nearest_percent": min(distances, default=None),
+        "unpriced": [*dict.fromkeys(row.get("label", row["symbol"]) for row in unpriced)],
     }
     about = {"totals": totals, "price_source": source, "missing": gaps(gtt=listing)}
     return table.page(rows, "distance") | about
 
 
-def _order(row: OrderStatus) -> Row:
+def _order(row: OrderStatus, lookup: InstrumentLookup) -> Row:
     quantity, filled = row.quantity, row.filled_quantity
     return {
-        "id": row.instrument_id,
-        "symbol": row.tradingsymbol,
+        **named(lookup, row.instrument_id),
+        "remarks": dotted(row.product, row.order_type),
         "order_id": row.order_id,
         "tag": row.tag,
         "time": row.order_timestamp and f"{row.order_timestamp:%Y-%m-%d %H:%M:%S}",
@@ -79,9 +81,9 @@ def _order(row: OrderStatus) -> Row:
     }
 
 
-def _gtt(gtt: StoredGtt, last: LastPrice | None) -> Row:
+def _gtt(gtt: StoredGtt, last: LastPrice | None, lookup: InstrumentLookup) -> Row:
     """Its condition has a last price too, but that dates from when it was made."""
-    last_price = last.value if last else None
+    last_price = last.value if last and gtt.is_active else None
     legs: list[Row] = [
         {
             "trigger": price(leg.trigger),
@@ -95,11 +97,13 @@ def _gtt(gtt: StoredGtt, last: LastPrice | None) -> Row:
     ]
     distances = [abs(it) for leg in legs if (it := leg["distance_percent"]) is not None]
     return {
-        "id": gtt.instrument_id,
-        "symbol": gtt.condition.tradingsymbol,
+        **named(lookup, gtt.instrument_id),
+        "remarks": gtt.gtt.type.capitalize(),
         "trigger_id": gtt.id,
         "type": gtt.gtt.type,
         "status": gtt.status,
+        "state": gtt.status if gtt.status in ("active", "triggered") else "inactive",
+        "status_message": dotted(*map(_outcome, gtt.orders)),
         "side": gtt.orders[0].transaction_type,
         "last_price": price(last_price),
         "distance": min(distances, default=None),
@@ -110,6 +114,11 @@ def _gtt(gtt: StoredGtt, last: LastPrice | None) -> Row:
 def _result(order: GttOrder) -> Row | None:
     details = {"order_id": order.order_id, "rejection_reason": order.rejection_reason}
     return {"status": order.result, **details} if order.result else None
+
+
+def _outcome(order: GttOrder) -> str | None:
+    outcome = "Order sent" if order.result == "success" else "Order failed"
+    return dotted(outcome, order.rejection_reason) if order.result else None
 
 
 async def _last_prices(call: Call, ids: list[str]) -> dict[str, LastPrice]:

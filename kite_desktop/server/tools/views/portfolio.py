@@ -1,4 +1,4 @@
-"""Holdings, positions and funds. Totals and charts cover the account, whatever the page shows."""
+"""Holdings and positions. Totals and charts cover the account, whatever the page shows."""
 
 import math
 from dataclasses import replace
@@ -8,7 +8,8 @@ from kite_desktop.arguments.types import LOWER
 from kite_desktop.broker.models.order import DELIVERY_PRODUCTS
 from kite_desktop.broker.models.position import Position
 from kite_desktop.broker.models.row import Listing, Row
-from kite_desktop.finance.rupees import rounded
+from kite_desktop.catalog.lookup import InstrumentLookup
+from kite_desktop.finance.rupees import grouped, rounded
 from kite_desktop.insights.figures import left_out, numbers, price
 from kite_desktop.portfolio.pnl import AccountPnl, Gain, TradesTotals, gains_by_position
 from kite_desktop.portfolio.positions import open_positions
@@ -18,7 +19,8 @@ from kite_desktop.portfolio.snapshot import Part
 from kite_desktop.portfolio.sums import unreadable_in
 from kite_desktop.portfolio.valuation import HoldingsTotals, HoldingValue, value_shares
 from kite_desktop.server.call import Call
-from kite_desktop.server.tools.views.tables import Table, gaps, ordered
+from kite_desktop.server.tools.views.naming import named
+from kite_desktop.server.tools.views.tables import Table, dotted, gaps, ordered
 
 _CHARTED = 6
 
@@ -57,9 +59,10 @@ async def positions(call: Call, table: PositionsTable) -> dict[str, Any]:
     snapshot = await read_snapshot(call.account, *[Part.HOLDINGS] * needs_holdings)
     snapshot = replace(snapshot, positions=net)
     gains = list(gains_by_position(snapshot))
-    rows = net_rows = [_position(*each) for each in gains]
+    rows = net_rows = [_position(*each, snapshot.lookup, "Short") for each in gains]
     if table.basis == "day":
-        rows = [_position(*each) for each in gains_by_position(replace(snapshot, positions=day))]
+        of_today = gains_by_position(replace(snapshot, positions=day))
+        rows = [_position(*each, snapshot.lookup, "Sold") for each in of_today]
     totals = TradesTotals.of((it for _, it in gains), unreadable_in(net))
     counts = {
         "open_count": len(open_positions(snapshot)),
@@ -73,12 +76,6 @@ async def positions(call: Call, table: PositionsTable) -> dict[str, Any]:
     }
 
 
-async def funds(call: Call) -> dict[str, Any]:
-    margins = await call.kite.margins()
-    names = ("equity", "commodity")
-    return {"data": [{"segment": name} | margins[name] for name in names if margins.get(name)]}
-
-
 def _totals(totals: HoldingsTotals | TradesTotals | None) -> Row:
     return numbers(totals) | {"left_out": left_out(totals.left_out)} if totals else {"count": None}
 
@@ -90,14 +87,21 @@ def _day_of_account(pnl: AccountPnl) -> Row:
 
 def _holding(share: Share, held: HoldingValue) -> Row:
     row = share.holding
+    parts = {
+        "bought today": sum(map(share.bought_today, DELIVERY_PRODUCTS)),
+        "T1": row.t1_quantity if row else 0,
+        "pledged": row.collateral_quantity if row else 0,
+        "MTF": share.owned("MTF"),
+    }
     return {
         "id": share.id,
         "symbol": share.tradingsymbol,
         **numbers(held),
-        "t1_quantity": row.t1_quantity if row else 0,
-        "pledged_quantity": row.collateral_quantity if row else 0,
-        "mtf_quantity": share.owned("MTF"),
-        "bought_today": sum(map(share.bought_today, DELIVERY_PRODUCTS)),
+        "t1_quantity": parts["T1"],
+        "pledged_quantity": parts["pledged"],
+        "mtf_quantity": parts["MTF"],
+        "bought_today": parts["bought today"],
+        "remarks": dotted(*(f"{grouped(count)} {kind}" for kind, count in parts.items() if count)),
         "average_price": rounded(held.invested / held.quantity) if held.invested else None,
         "last_price": price(share.last_price),
         "pnl_percent": rounded(held.pnl_percent),
@@ -105,10 +109,14 @@ def _holding(share: Share, held: HoldingValue) -> Row:
     }
 
 
-def _position(row: Position, gain: Gain) -> Row:
+def _position(row: Position, gain: Gain, lookup: InstrumentLookup, if_negative: str) -> Row:
+    remark = "" if row.quantity else "Closed"
+    if row.quantity < 0:
+        remark = "Sold" if row.is_delivery else if_negative
     return {
-        "id": row.instrument_id,
-        "symbol": row.tradingsymbol,
+        **named(lookup, row.instrument_id, with_chain=True),
+        "remarks": dotted(row.product, remark),
+        "state": "open" if row.quantity and not row.is_delivery else None,
         "product": row.product,
         "quantity": row.quantity,
         "average_price": price(row.average_price),
@@ -136,4 +144,7 @@ def _allocation(rows: list[Row]) -> list[Row]:
 
 def _largest_pnl(rows: list[Row]) -> list[Row]:
     moved = sorted((row for row in rows if row["pnl"]), key=lambda row: -abs(row["pnl"]))
-    return [{"symbol": it["symbol"], "pnl": it["pnl"]} for it in ordered(moved[:_CHARTED], "-pnl")]
+    return [
+        {"symbol": row.get("label", row["symbol"]), "pnl": row["pnl"]}
+        for row in ordered(moved[:_CHARTED], "-pnl")
+    ]

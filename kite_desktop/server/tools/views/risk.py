@@ -11,6 +11,7 @@ from kite_desktop.insights.books import Held, Underlying, chosen, read_underlyin
 from kite_desktop.insights.report import Report
 from kite_desktop.insights.risk import doubts, shorts_without_cover, summary
 from kite_desktop.server.call import Call
+from kite_desktop.server.tools.views.naming import named
 
 _STEPS = 120
 _MOST_IN_MENU = 50
@@ -30,8 +31,9 @@ async def risk(call: Call, arguments: OneUnderlying) -> tuple[dict[str, Any], li
         return {"data": [], "missing": report.missing}, []
     shown = chosen(underlyings, arguments.underlying) if arguments.underlying else underlyings[0]
     book = shown.book_at_cost or shown.book
+    lookup = call.account.catalog.lookup()
     figures = summary(shown) | {
-        "data": [_row(held, shown) for held in shown.held],
+        "data": [named(lookup, it.id, with_chain=True) | _row(it, shown) for it in shown.held],
         "underlyings": [*dict.fromkeys(it.name for it in [*underlyings[:_MOST_IN_MENU], shown])],
         "pnl_from": "entry" if shown.book_at_cost else "now",
         "shorts_without_cover": list(shorts_without_cover(shown)),
@@ -46,7 +48,6 @@ def _row(held: Held, underlying: Underlying) -> Row:
     greeks = leg.greeks(spot) if leg and spot else None
     volatility = leg.terms.volatility if leg and leg.terms else None
     return {
-        "id": held.id,
         "product": held.product,
         "quantity": held.quantity,
         "price": rounded(leg.price) if leg else None,

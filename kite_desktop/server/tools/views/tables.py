@@ -11,7 +11,9 @@ from kite_desktop.finance.rupees import Number, exact, rounded
 from kite_desktop.portfolio.gaps import gap_in
 from kite_desktop.server.paging import Paged
 
-_SEARCHED = ("id", "product", "side", "order_type", "status", "state", "order_id", "tag")
+# A filter matches any part of these, and the start of any word in the next.
+_CODES = ("id", "order_id", "tag")
+_PHRASES = ("label", "remarks", "side", "status", "state", "status_message")
 _UNREAD = "They could not be read, so the figures that need them are incomplete."
 
 
@@ -29,7 +31,7 @@ class Table(Paged):
         return sort
 
     def page(self, rows: Sequence[Row], usual_sort: str | None) -> dict[str, Any]:
-        if words := (self.filter or "").casefold().split():
+        if words := _searchable(self.filter or "").split():
             rows = [row for row in rows if _has_all(row, words)]
         if sort := self.sort or usual_sort:
             rows = ordered(rows, sort)
@@ -51,10 +53,21 @@ def gaps(**listings: Listing[Any] | None) -> dict[str, str]:
     return {name: gap for name, gap in found.items() if gap}
 
 
+def dotted(*parts: str | None) -> str:
+    return " · ".join(filter(None, parts))
+
+
 def change_percent(start: Number | None, end: Number | None) -> float | None:
     return rounded(100 * (exact(end) / exact(start) - 1)) if start and end else None
 
 
 def _has_all(row: Row, words: list[str]) -> bool:
-    text = " ".join(str(row.get(field) or "") for field in _SEARCHED).casefold()
-    return all(word in text for word in words)
+    codes, phrases = (
+        _searchable(" ".join(str(row.get(field) or "") for field in fields))
+        for fields in (_CODES, _PHRASES)
+    )
+    return all(word in codes or f" {word}" in f" {phrases}" for word in words)
+
+
+def _searchable(text: str) -> str:
+    return text.casefold().replace(",", "")
