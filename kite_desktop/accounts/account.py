@@ -20,6 +20,8 @@ from kite_desktop.broker.parsed import ParsedKite
 from kite_desktop.broker.quotes import Quotes
 from kite_desktop.broker.rate_limiter import Limits
 from kite_desktop.broker.route import Route
+from kite_desktop.candles.backfill import Backfill
+from kite_desktop.candles.daily import DailyCandles
 
 _KEYRING_TIMEOUT = 5.0
 _WAITING_FOR_KEYRING = "The OS keyring is waiting to be unlocked."
@@ -32,7 +34,7 @@ class NoKiteApp(LoginRequired):
 
 
 class Account:
-    """A running profile: its session, policy, Kite client, quotes and catalog."""
+    """A running profile: its session, policy, Kite client, quotes, candles and catalog."""
 
     def __init__(self, name: str, venue: Venue, vault: Vault, clock: Clock, limits: Limits) -> None:
         self.name = name
@@ -43,6 +45,8 @@ class Account:
         self.kite = Kite(venue.api_root, clock, limits)
         self.parsed = ParsedKite(self.kite)
         self.quotes = Quotes(self.kite)
+        self.candles = DailyCandles(venue.candle_store, self.kite, clock)
+        self.backfill = Backfill(self.candles)
         self.session = Session(name, self.kite, vault, clock)
         self.policy_store = PolicyStore(name, vault, clock, venue.policy)
         self.keyring_fault: str | None = None
@@ -124,6 +128,7 @@ class Account:
         await self._tasks.cancel()
         await self.session.close()
         await self.quotes.close()
+        await self.backfill.close()
         await self.kite.transport.close()
 
     async def _restore(self) -> None:

@@ -16,6 +16,7 @@ from kite_desktop.arguments.types import describe_faults
 from kite_desktop.base.clock import Clock
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.local_server_guard import local_kite_variables
+from kite_desktop.candles.store import CandleStore
 from kite_desktop.catalog.catalog import Catalog
 
 if TYPE_CHECKING:
@@ -34,12 +35,13 @@ ZERODHA = Roots("https://api.kite.trade", "https://kite.zerodha.com")
 
 @dataclass(frozen=True)
 class Venue:
-    """One Kite that a profile can talk to, with its instrument catalog."""
+    """One Kite that a profile can talk to, with its instrument catalog and its stored candles."""
 
     api_root: str
     web_root: str
     order_book_url: str
     catalog: Catalog
+    candle_store: CandleStore
     # The next three are for venues that need no setting up.
     keys: AppKeys | None = None
     first_token: Callable[[], str] | None = None
@@ -74,7 +76,7 @@ class LocalKite:
 
 
 class Venues:
-    """The venue for each profile. It owns the catalogs and the practice server."""
+    """The venue for each profile. It owns the catalogs, candle stores and practice server."""
 
     def __init__(
         self,
@@ -90,6 +92,7 @@ class Venues:
         self._local = local
         self._zerodha = zerodha
         self._catalogs: dict[str, Catalog] = {}
+        self._candle_stores: dict[str, CandleStore] = {}
         self._practice: asyncio.Task[PracticeServer] | None = None
 
     async def open(self, profile: str) -> Venue:
@@ -103,11 +106,13 @@ class Venues:
             keys = AppKeys(api_key=practice.API_KEY, api_secret=practice.API_SECRET)
             return self._local_venue(PRACTICE, server.root, keys, server.issue_token, Policy())
         api, web = self._zerodha
-        return Venue(api, web, f"{web}/orders", self._catalog("kite", api))
+        return Venue(api, web, f"{web}/orders", self._catalog("kite", api), self._candles("kite"))
 
     async def close(self) -> None:
         for catalog in self._catalogs.values():
             await catalog.close()
+        for store in self._candle_stores.values():
+            await store.close()
         if self._practice:
             await asyncio.to_thread((await self._practice_server()).stop)
 
@@ -127,13 +132,18 @@ class Venues:
     def _local_venue(
         self, name: str, root: str, keys: AppKeys, first_token: Callable[[], str], policy: Policy
     ) -> Venue:
-        catalog = self._catalog(name, root)
-        return Venue(root, root, f"{root}/web/orders", catalog, keys, first_token, policy)
+        catalog, candles = self._catalog(name, root), self._candles(name)
+        return Venue(root, root, f"{root}/web/orders", catalog, candles, keys, first_token, policy)
 
     def _catalog(self, name: str, root: str) -> Catalog:
         if name not in self._catalogs:
             self._catalogs[name] = Catalog(self._folder / "catalogs" / name, root, self._clock)
         return self._catalogs[name]
+
+    def _candles(self, name: str) -> CandleStore:
+        if name not in self._candle_stores:
+            self._candle_stores[name] = CandleStore(self._folder / f"candles-{name}.sqlite3")
+        return self._candle_stores[name]
 
     def _start_practice(self) -> "PracticeServer":
         # Most people never need it.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from kite_desktop.base.clock import IST
 from kite_desktop.base.errors import InvalidInput
@@ -16,7 +16,10 @@ Interval = Literal[
     "minute", "3minute", "5minute", "10minute", "15minute", "30minute", "60minute", "day"
 ]
 
+Candle = list[Any]  # as Kite sends it: the values of `_COLUMNS`, with `oi` only if asked for
+
 MOST_CANDLES = 20_000
+END_OF_DAY = time(23, 59, 59)
 
 # For each interval: the days that Kite serves at once, and the candles in a day on the NSE.
 _INTERVALS: dict[Interval, tuple[int, int]] = {
@@ -43,12 +46,13 @@ async def fetch_candles(
     *,
     continuous: bool = False,
     oi: bool = False,
-) -> list[Row]:
-    """Oldest first, with `oi` null unless asked for. Raises InvalidInput past MOST_CANDLES."""
+    in_background: bool = False,
+) -> list[Candle]:
+    """Oldest first. Raises InvalidInput past MOST_CANDLES."""
     days_at_once, candles_a_day = _INTERVALS[interval]
     if (end - start).days * _FEWEST_TRADING_DAYS_A_YEAR / 365 * candles_a_day > MOST_CANDLES:
         raise _too_many(interval)
-    candles: dict[str, Row] = {}
+    candles: dict[str, Candle] = {}
     for first, last in _spans(start, end, timedelta(days=days_at_once)):
         query = [
             ("from", as_timestamp(first)),
@@ -57,9 +61,9 @@ async def fetch_candles(
             ("oi", str(int(oi))),
         ]
         path = f"/instruments/historical/{instrument_token}/{interval}"
-        reply = await kite.read(path, query, lane=Lane.CANDLES)
-        for values in as_row(reply or {}).get("candles") or ():
-            candles[values[0]] = dict(zip(_COLUMNS, (*values, None), strict=False))
+        turn = await kite.rate_limiter.spare_turn(Lane.CANDLES) if in_background else None
+        reply = await kite.read(path, query, lane=Lane.CANDLES, turn=turn)
+        candles |= {candle[0]: candle for candle in as_row(reply or {}).get("candles") or ()}
         if len(candles) > MOST_CANDLES:
             raise _too_many(interval)
     return list(candles.values())
@@ -75,6 +79,11 @@ def intervals_within_limit(exchange: str, start: datetime, end: datetime) -> lis
         for interval, (_, candles_a_day) in _INTERVALS.items()
         if candles_a_day == 1 or days_on_nse * candles_a_day <= MOST_CANDLES
     ]
+
+
+def named(candle: Candle) -> Row:
+    """Its values by name, with `oi` null unless it was asked for."""
+    return dict(zip(_COLUMNS, (*candle, None), strict=False))
 
 
 def _spans(start: datetime, end: datetime, most: timedelta) -> Iterator[tuple[datetime, datetime]]:

@@ -86,7 +86,7 @@ def hours_of(exchange: str, day: date) -> Hours:
 
 def is_trading_day(day: date) -> bool:
     """Whether shares trade on it. A holiday that is only likely counts as a trading day."""
-    return _is_weekday(day) and day not in _HOLIDAYS
+    return is_weekday(day) and day not in _HOLIDAYS
 
 
 def close_of(exchange: str, day: date) -> datetime:
@@ -145,12 +145,12 @@ def _mis_note(order: Order, hours: Hours, now: datetime) -> str | None:
     return f"Kite squares off MIS positions {when}{hours.square_off_remark}."
 
 
-def _is_weekday(day: date) -> bool:
+def is_weekday(day: date) -> bool:
     return day.isoweekday() <= 5
 
 
 def _opens_on(exchange: str, day: date) -> bool:
-    return _is_weekday(day) if _HOURS[exchange] is _COMMODITIES else is_trading_day(day)
+    return is_weekday(day) if _HOURS[exchange] is _COMMODITIES else is_trading_day(day)
 
 
 def _next_opening(exchange: str, now: datetime) -> str:

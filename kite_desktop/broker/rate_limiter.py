@@ -60,6 +60,12 @@ class RateLimiter:
                 recent.append(turn)
             return turn
 
+    async def spare_turn(self, lane: Lane) -> Turn:
+        """Return when one request may go and no other is waiting to."""
+        while (wait := self._wait(lane)) > 0 or self._queues[lane].locked():
+            await self._clock.sleep(max(wait, _JITTER))
+        return await self.turn(lane)
+
     def _wait(self, lane: Lane) -> float:
         now = self._clock.monotonic()
         waits = (

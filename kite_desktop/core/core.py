@@ -16,6 +16,7 @@ from kite_desktop.base.frontend import Frontend, HeadlessFrontend, Notice
 from kite_desktop.base.signals import Signal
 from kite_desktop.broker.rate_limiter import KITE_LIMITS, Limits
 from kite_desktop.core.alert_watch import AlertWatch
+from kite_desktop.core.candle_refresh import CandleRefresh
 from kite_desktop.core.socket_requests import SocketRequests
 from kite_desktop.doctor.assumptions.monitor import AssumptionMonitor
 from kite_desktop.doctor.with_tray import Doctor
@@ -80,6 +81,7 @@ class Core:
             Services(self.profiles, self.trading, self._recorder, self.history)
         )
         self._alert_watch = AlertWatch(folder, self.trading.journal, self.frontend)
+        self._candle_refresh = CandleRefresh()
         self._assumptions = AssumptionMonitor(folder, self.frontend)
         self.doctor = Doctor(
             folder,
@@ -120,6 +122,7 @@ class Core:
         await self.mcp_server.finish_calls()
         await self._listener.close()
         await self._alert_watch.close()
+        await self._candle_refresh.close()
         await self._assumptions.close()
         await self.trading.close()
         await self.history.close()
@@ -139,6 +142,7 @@ class Core:
         self.trading.watch(account)
         self._recorder.watch(account)
         self._alert_watch.watch(account)
+        self._candle_refresh.watch(account)
         self._assumptions.watch(account)
         account.login_needed.connect(self._prompt_for_login)
         account.kite.token_refused.connect(account.prompt_for_login)

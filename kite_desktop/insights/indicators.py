@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
-from kite_desktop.broker.candles import Interval, fetch_candles
+from kite_desktop.broker.candles import Candle, Interval, fetch_candles
 from kite_desktop.broker.errors import KiteError, NotInPlan
 from kite_desktop.broker.market_hours import close_of
 from kite_desktop.broker.models.row import Row
@@ -21,6 +21,7 @@ from kite_desktop.finance.rupees import rounded
 from kite_desktop.insights.report import Report
 
 LONGEST_PERIOD = 250  # so that its history fits one request at every interval
+NO_CANDLES = "Kite has no completed candles for it."
 
 _HISTORY_PER_PERIOD = 5  # by then an EMA's starting value weighs under 0.1%
 _FEWEST_CANDLES = 250
@@ -62,16 +63,18 @@ async def study_instruments(account: Account, index: Index, names: list[str], st
     report = Report(account.clock)
     rows: dict[str, Row | None] = dict.fromkeys(index.quote_id(name) or name for name in names)
 
-    async def measure(id: str) -> None:
+    async def add(id: str) -> None:
         try:
-            instrument = _find(account, index, id)
-            rows[id] = _measure(id, await _completed_candles(account, instrument, study), study)
+            if candles := await _completed_candles(account, _find(account, index, id), study):
+                rows[id] = measure(id, candles, study)
+            else:
+                report.missing[id] = NO_CANDLES
         except NotInPlan:
             raise  # which spares the others waiting their turns for the same refusal
         except (KiteError, InvalidInput) as error:
             report.missing[id] = plain(error.for_assistant(), 120)
 
-    tasks = [asyncio.ensure_future(measure(id)) for id in rows]
+    tasks = [asyncio.ensure_future(add(id)) for id in rows]
     try:
         await report.read("candles", asyncio.gather(*tasks))
     finally:
@@ -86,25 +89,29 @@ def _find(account: Account, index: Index, id: str) -> Instrument:
     raise InvalidInput(f"Not found. {did_you_mean(index.near_matches(id, 2))}")
 
 
-async def _completed_candles(account: Account, instrument: Instrument, study: Study) -> list[Row]:
+async def _completed_candles(
+    account: Account, instrument: Instrument, study: Study
+) -> list[Candle]:
+    if study.interval == "day":
+        return await account.candles.completed(instrument, study.span.days)
     now = account.clock.now()  # before asking: a candle may end while its reply is on the way
     token = instrument.instrument_token
     candles = await fetch_candles(account.kite, token, study.interval, now - study.span, now)
     while candles and _end(candles[-1], instrument.exchange, study) > now:
         candles.pop()
-    if not candles:
-        raise InvalidInput("Kite has no completed candles for it.")
-    return candles[-study.candles_wanted :]
+    return candles
 
 
-def _end(candle: Row, exchange: str, study: Study) -> datetime:
-    start = datetime.fromisoformat(candle["date"])
+def _end(candle: Candle, exchange: str, study: Study) -> datetime:
+    start = datetime.fromisoformat(candle[0])
     return min(start + timedelta(minutes=study.minutes), close_of(exchange, start.date()))
 
 
-def _measure(id: str, candles: list[Row], study: Study) -> Row:
-    highs, lows, closes = ([it[name] for it in candles] for name in ("high", "low", "close"))
-    close, start = closes[-1], datetime.fromisoformat(candles[-1]["date"])
+def measure(id: str, candles: list[Candle], study: Study) -> Row:
+    """The study's figures at the last candle. There must be one."""
+    candles = candles[-study.candles_wanted :]
+    starts, _opens, highs, lows, closes, *_ = zip(*candles, strict=False)
+    close, start = closes[-1], datetime.fromisoformat(starts[-1])
     places = 2 if close >= 100 else 4
     averages = {period: indicators.sma(closes, period) for period in study.periods}
     return {

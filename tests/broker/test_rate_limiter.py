@@ -37,6 +37,20 @@ async def test_a_full_lane_holds_up_no_other_and_a_cancelled_wait_frees_its_plac
     await third
 
 
+async def test_a_spare_turn_gives_way_to_those_who_came_later(clock):
+    rate_limiter = RateLimiter(clock, {Lane.CANDLES: [(1, 600)]})
+    await rate_limiter.turn(Lane.CANDLES)
+    spare = asyncio.ensure_future(rate_limiter.spare_turn(Lane.CANDLES))
+    later = asyncio.ensure_future(rate_limiter.turn(Lane.CANDLES))
+    await asyncio.ensure_future(rate_limiter.turn(Lane.ORDERS))
+
+    clock.advance(601)
+    await later
+    assert not spare.done()
+    clock.advance(601)
+    await spare
+
+
 async def test_the_wait_counts_from_when_a_request_left_not_from_its_turn(kite, clock):
     kite.rate_limiter = RateLimiter(clock, {Lane.OTHER: [(1, 600)]})
     turn = await kite.rate_limiter.turn(Lane.OTHER)

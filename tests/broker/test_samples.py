@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from kite_desktop.base.clock import IST, Clock
-from kite_desktop.broker.candles import fetch_candles
+from kite_desktop.broker.candles import fetch_candles, named
 from kite_desktop.broker.dispatch import Dispatch
 from kite_desktop.broker.models.alert import StoredAlert
 from kite_desktop.broker.models.gtt import StoredGtt
@@ -80,7 +80,7 @@ async def test_reads_come_through_unchanged(kite, serve):
 async def test_candles_get_their_column_names(kite, serve, name):
     rows, moment = serve(name)["candles"], datetime(2019, 12, 4, tzinfo=IST)
     candles = await fetch_candles(kite, 1, "minute", moment, moment)
-    assert [list(candle.values()) for candle in candles] == [[*row, None][:7] for row in rows]
+    assert [list(named(it).values()) for it in candles] == [[*row, None][:7] for row in rows]
 
 
 def test_orders_gtts_and_alerts_are_understood(serve):

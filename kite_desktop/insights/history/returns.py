@@ -5,14 +5,14 @@ import bisect
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 
 from kite_desktop.accounts.account import Account
-from kite_desktop.base.clock import IST
 from kite_desktop.base.errors import InvalidInput, LoginRequired, UserError
 from kite_desktop.base.text import plain
-from kite_desktop.broker.candles import fetch_candles
+from kite_desktop.broker.candles import named
 from kite_desktop.broker.models.row import Row
+from kite_desktop.candles.series import day_of
 from kite_desktop.catalog.instrument import split_id
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.history.records import Records
@@ -129,11 +129,9 @@ async def _closes(account: Account, benchmark: str, since: date) -> Closes:
     spelt = lookup.index.quote_id(benchmark) if lookup.index else None
     if not (instrument := lookup.find(*split_id(spelt or benchmark))):
         raise InvalidInput(f"{plain(benchmark, 60)} was not found. Try market search.")
-    start = datetime.combine(since - timedelta(days=10), time(), IST)
+    days = since - timedelta(days=10), account.clock.today()
     try:
-        candles = await fetch_candles(
-            account.kite, instrument.instrument_token, "day", start, account.clock.now()
-        )
+        candles = await account.candles.between(instrument.instrument_token, *days)
     except LoginRequired as error:
         raise UserError("Its prices need a login to Kite.") from error
-    return [(date.fromisoformat(it["date"][:10]), it["close"]) for it in candles if it["close"]]
+    return [(day_of(it), close) for it in candles if (close := named(it)["close"])]

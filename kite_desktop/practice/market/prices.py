@@ -28,8 +28,8 @@ class Market:
     """The price of every instrument at one moment, and before it.
 
     Prices tick each second, and stay within 1% of their base for the last few days. Further back
-    they swing widely. Those swings are measured from today, so old candles are the same all day
-    but not from one day to the next.
+    they swing widely. Those swings are measured from the day on which it was started, so old
+    candles stay the same for as long as it runs.
     """
 
     def __init__(self, catalog: Catalog, now: datetime, moving: bool) -> None:
@@ -37,6 +37,7 @@ class Market:
         self.moving = moving
         self.pins: dict[str, float] = {}
         self.move_to(now)
+        self._first_midnight = self._midnight
 
     def move_to(self, now: datetime) -> None:
         self.now = now.replace(microsecond=0)
@@ -73,7 +74,7 @@ class Market:
         move = 0.0
         for size, speed, phase in ripples:
             move += size * math.sin(moment * speed + phase)
-        if (age := (self._midnight - moment) / _DAY - _CALM_DAYS) > 0:
+        if (age := (self._first_midnight - moment) / _DAY - _CALM_DAYS) > 0:
             for size, speed in swings:
                 move += size * math.sin(age * speed)
         return instrument.base * math.exp(move)

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from kite_desktop.arguments.types import LOWER, WHOLE, Arguments, Day, Number, Symbol, between
+from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.candles import Interval
 from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.book import Scenario
@@ -12,8 +13,10 @@ from kite_desktop.insights.allocation import allocation
 from kite_desktop.insights.brief import brief
 from kite_desktop.insights.chain_prices import find_chain
 from kite_desktop.insights.holdings import holdings
+from kite_desktop.insights.holdings_indicators import study_holdings
 from kite_desktop.insights.indicators import LONGEST_PERIOD, Study, study_instruments
 from kite_desktop.insights.option_chain import USUAL_WIDTH, WIDTH_AT_DELTA, option_chain
+from kite_desktop.insights.report import Report
 from kite_desktop.insights.risk import risk
 from kite_desktop.insights.stop_coverage import stop_coverage
 from kite_desktop.insights.trades import trades
@@ -22,6 +25,8 @@ from kite_desktop.server.tool import Tool
 from kite_desktop.server.tools.market.instruments import require_index
 
 tool = Tool("insights", "Insights", "Prefer these to summing rows.")
+
+_LONGEST_WAIT = 45.0  # many clients give up at 60 s
 
 Period = Annotated[int, Field(ge=2, le=LONGEST_PERIOD), WHOLE]
 
@@ -44,8 +49,8 @@ class Shock(Rows):
     days: Annotated[int, Field(ge=0, le=365), WHOLE] = 0
 
 
-class Studied(Arguments):
-    instruments: Annotated[list[Symbol], Field(min_length=1, max_length=20)]
+class Studied(Rows):
+    instruments: Annotated[list[Symbol], Field(min_length=1, max_length=20)] | None = None
     interval: Annotated[Interval, LOWER] = "day"
     periods: Annotated[list[Period], Field(min_length=1, max_length=4)] = Field([20, 50, 200])
     wilder_period: Period = 14
@@ -105,10 +110,21 @@ async def report_risk(call: Call, arguments: Shock) -> Row:
 
 @tool.mode("indicators", draws_on=("market",))
 async def report_indicators(call: Call, arguments: Studied) -> Row:
-    """SMA, EMA, RSI, ATR."""
+    """SMA, EMA, RSI, ATR; of every holding by default."""
     study = Study(arguments.interval, arguments.periods, arguments.wilder_period)
     index = await require_index(call)
-    return await study_instruments(call.account, index, arguments.instruments, study)
+    if arguments.instruments:
+        return await study_instruments(call.account, index, arguments.instruments, study)
+    if study.interval != "day" or "portfolio" in call.client.excluded:
+        where = "where portfolio is excluded" if study.interval == "day" else "for intraday candles"
+        raise InvalidInput(f"Invalid arguments: instruments: must be given {where}.")
+
+    async def tell(done: int, total: int) -> None:
+        waited = call.account.clock.monotonic() - call.arrived_at  # progress must only increase
+        await call.request.session.report_progress(waited, None, f"{done} of {total} holdings")
+
+    report = Report(call.account.clock, arguments.top, call.client.max_reply)
+    return await study_holdings(call.account, report, study, call.arrived_at + _LONGEST_WAIT, tell)
 
 
 @tool.mode("trades", draws_on=("orders",))

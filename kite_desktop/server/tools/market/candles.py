@@ -8,13 +8,12 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 from kite_desktop.arguments.types import LOWER, Arguments, Symbol, Token
 from kite_desktop.base.clock import IST
 from kite_desktop.base.errors import InvalidInput
-from kite_desktop.broker.candles import Interval, fetch_candles
+from kite_desktop.broker.candles import END_OF_DAY, Candle, Interval, fetch_candles, named
 from kite_desktop.server.call import Call
 from kite_desktop.server.fitting import Shortenable
 from kite_desktop.server.tools.market.instruments import listed
 
 _EARLIEST_YEAR, _LATEST_YEAR = 1990, 2200
-_END_OF_DAY = time(23, 59, 59)
 
 
 def _moment(value: Any, bare_date_means: time) -> datetime:
@@ -33,7 +32,7 @@ def _moment(value: Any, bare_date_means: time) -> datetime:
 
 _AS_TEXT = WithJsonSchema({"type": "string"})
 Start = Annotated[datetime, PlainValidator(lambda it: _moment(it, time(0))), _AS_TEXT]
-End = Annotated[datetime, PlainValidator(lambda it: _moment(it, _END_OF_DAY)), _AS_TEXT]
+End = Annotated[datetime, PlainValidator(lambda it: _moment(it, END_OF_DAY)), _AS_TEXT]
 
 
 class Span(Arguments):
@@ -64,18 +63,19 @@ async def envelope(call: Call, arguments: Range) -> dict[str, Any]:
         raise InvalidInput(
             "Invalid arguments: give an id, such as NSE:INFY, or an instrument_token."
         )
+    candles = await _candles(call, token, arguments)
+    return {"data": [named(it) for it in candles], "meta": {"timezone": "Asia/Kolkata"}}
+
+
+async def _candles(call: Call, token: int, asked: Range) -> list[Candle]:
+    start, end = asked.from_date, asked.to_date
+    if asked.interval == "day" and start.time() == time(0) and not (asked.continuous or asked.oi):
+        return await call.account.candles.between(token, start.date(), end.date())
     # Days still to come hold no candles, so they neither cost requests nor count towards the limit.
-    tonight = datetime.combine(call.account.clock.today(), _END_OF_DAY, IST)
-    data = await fetch_candles(
-        call.kite,
-        token,
-        arguments.interval,
-        arguments.from_date,
-        min(arguments.to_date, tonight),
-        continuous=arguments.continuous,
-        oi=arguments.oi,
+    end = min(end, datetime.combine(call.account.clock.today(), END_OF_DAY, IST))
+    return await fetch_candles(
+        call.kite, token, asked.interval, start, end, continuous=asked.continuous, oi=asked.oi
     )
-    return {"data": data, "meta": {"timezone": "Asia/Kolkata"}}
 
 
 def fitting(whole: dict[str, Any]) -> Shortenable:
