@@ -14,8 +14,7 @@ def become_worker() -> None:
 
 def report(news: object) -> None:
     """Give the tray one line."""
-    line = news if isinstance(news, bytes) else str(news).encode(errors="replace")
-    sys.stdout.buffer.write(line + b"\n")
+    sys.stdout.buffer.write(f"{news}\n".encode(errors="replace"))
     sys.stdout.buffer.flush()
 
 

@@ -24,9 +24,11 @@ async def serve_import(
 
     undone = None if undo is None else str(await history.undo(account, undo))
     await connection.answer(profile=account.name, undone=undone)
-    for file in files:
+    for position, file in enumerate(files, 1):
         try:
-            number, heading, is_new = await history.import_file(account, Path(file), tell)
+            number, heading, is_new = await history.import_file(
+                account, Path(file), tell, is_last=position == len(files)
+            )
         except UserError as error:
             await connection.answer(refused=str(error))
         else:

@@ -107,12 +107,18 @@ def net_day(fills: Sequence[Fill]) -> tuple[Sequence[Fill], Sequence[Fill]]:
 
     The earliest buys meet the earliest sells, as in Console. A fill may be divided between the two.
     """
-    traded = [ZERO, ZERO]  # sold, bought
+    sold = bought = ZERO
     for fill in fills:
-        if fill.series not in _TRADE_FOR_TRADE:
-            traded[fill.is_buy] += fill.quantity
-    if not (netted := min(traded)):
+        if fill.series in _TRADE_FOR_TRADE:
+            continue
+        if fill.is_buy:
+            bought += fill.quantity
+        else:
+            sold += fill.quantity
+    if not (netted := min(sold, bought)):
         return (), fills
+    if sold == bought and not any(fill.series in _TRADE_FOR_TRADE for fill in fills):
+        return fills, ()
     left = [netted, netted]
     intraday, delivered = [], []
     for fill in fills:

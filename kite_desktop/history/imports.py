@@ -1,14 +1,18 @@
-"""One profile's imported statements and corrections, on disk."""
+"""One profile's imported statements and corrections, on disk.
+
+The tray reads and edits it through `ImportStore`. The worker, which alone handles the statements'
+bulk, uses the functions below that.
+"""
 
 import hashlib
 import sqlite3
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
 from kite_desktop.base.database import Database
+from kite_desktop.base.errors import UserError
 from kite_desktop.history.corrections import Correction
 from kite_desktop.history.statement import Heading, Statement
 
@@ -36,9 +40,10 @@ class Import:
 
 @dataclass(frozen=True)
 class Contents:
+    client_id: str | None  # the profile's Kite user or, with none, the one whose files it has
     imports: list[Import]
+    set_aside: list[Import]  # another client's, from before the profile had keys
     corrections: dict[int, Correction]
-    set_aside: Sequence[Import] = ()  # another client's, which are not used
 
 
 class ImportStore:
@@ -48,31 +53,14 @@ class ImportStore:
         self.file = file
         self._database = Database(file, _MIGRATIONS)
 
-    async def contents(self) -> Contents:
-        def read(connection: sqlite3.Connection) -> Contents:
-            rows = connection.execute("SELECT number, imported_at, heading FROM imports ORDER BY 1")
-            imports = [
-                Import(number, datetime.fromisoformat(at), Heading.decode(heading))
-                for number, at, heading in rows
-            ]
-            return Contents(imports, read_corrections(connection))
+    async def contents(self, user_id: str | None) -> Contents:
+        return await self._database.run(lambda connection: read_contents(connection, user_id))
 
-        return await self._database.run(read)
-
-    async def add(self, heading: Heading, body: bytes, now: datetime) -> tuple[int, bool]:
-        """Its number, and whether it is new."""
-
-        def write(connection: sqlite3.Connection) -> tuple[int, bool]:
-            scope = (heading.kind, heading.client_id, heading.first_day, heading.last_day)
-            digest = hashlib.sha256(f"{scope}{heading.topics}".encode() + body).hexdigest()
-            numbered = "SELECT number FROM imports WHERE digest = ?"
-            if same := connection.execute(numbered, (digest,)).fetchone():
-                return same[0], False
-            row = (now.isoformat(timespec="seconds"), digest, heading.encode(), body)
-            added = connection.execute("INSERT INTO imports VALUES (NULL, ?, ?, ?, ?)", row)
-            return added.lastrowid or 0, True
-
-        return await self._database.run(write, durable=True)
+    async def is_untouched(self) -> bool:
+        """Whether nothing was ever added, even to be undone."""
+        return not await self._database.run(
+            lambda connection: connection.execute("SELECT 1 FROM sqlite_sequence").fetchall()
+        )
 
     async def remove(self, number: int) -> None:
         await self._change("DELETE FROM imports WHERE number = ?", number)
@@ -91,18 +79,43 @@ class ImportStore:
         await self._database.run(lambda db: db.execute(statement, values).close(), durable=True)
 
 
-def read_statement(connection: sqlite3.Connection, number: int) -> Statement:
-    query = "SELECT heading, body FROM imports WHERE number = ?"
-    heading, body = connection.execute(query, (number,)).fetchone()
-    return Statement.decode(Heading.decode(heading), body)
-
-
-def read_corrections(connection: sqlite3.Connection) -> dict[int, Correction]:
-    return {
+def read_contents(connection: sqlite3.Connection, user_id: str | None) -> Contents:
+    rows = connection.execute("SELECT number, imported_at, heading FROM imports ORDER BY number")
+    imports = [Import(n, datetime.fromisoformat(at), Heading.decode(it)) for n, at, it in rows]
+    client_id = user_id or next(filter(None, (it.heading.client_id for it in imports)), None)
+    others = [it for it in imports if it.heading.client_id not in (None, client_id)]
+    corrections = {
         number: Correction(
             kind, symbol, date.fromisoformat(day), *(it and Decimal(it) for it in amounts)
         )
-        for number, kind, symbol, day, *amounts in connection.execute(
-            "SELECT * FROM corrections ORDER BY number"
-        )
+        for number, kind, symbol, day, *amounts in connection.execute("SELECT * FROM corrections")
     }
+    return Contents(client_id, [it for it in imports if it not in others], others, corrections)
+
+
+def add_statement(
+    connection: sqlite3.Connection, statement: Statement, user_id: str | None, now: datetime
+) -> tuple[int, bool]:
+    """Its number, and whether it is new. Raises UserError if it is another client's."""
+    owner, heading = read_contents(connection, user_id).client_id, statement.heading
+    if owner and heading.client_id not in (None, owner):
+        raise UserError(
+            f"It belongs to client {heading.client_id}, and this profile is {owner}'s. "
+            "Import it into a profile of its own."
+        )
+    heading, body = replace(heading, client_id=heading.client_id or owner), statement.encode_body()
+    scope = f"{heading.kind} {heading.client_id} {heading.days} {heading.topics}"
+    digest = f"{scope} {hashlib.sha256(body).hexdigest()}"
+    with connection:
+        numbered = connection.execute("SELECT number FROM imports WHERE digest = ?", (digest,))
+        if same := numbered.fetchone():
+            return same[0], False
+        row = (now.isoformat(timespec="seconds"), digest, heading.encode(), body)
+        added = connection.execute("INSERT INTO imports VALUES (NULL, ?, ?, ?, ?)", row)
+    return added.lastrowid or 0, True
+
+
+def read_statement(connection: sqlite3.Connection, stored: Import) -> Statement:
+    query = "SELECT body FROM imports WHERE number = ?"
+    (body,) = connection.execute(query, (stored.number,)).fetchone()
+    return Statement.decode(stored.heading, body)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from itertools import chain
 from operator import attrgetter
 
 from kite_desktop.catalog.securities import security_key
@@ -14,7 +15,7 @@ from kite_desktop.history.corrections import Correction
 from kite_desktop.history.fills import RecordedFill
 from kite_desktop.history.replay import Charge, Gain, Replay, Security
 from kite_desktop.history.securities import is_equity, is_equity_fund, join_securities
-from kite_desktop.history.statement import Fill, Payment, Segment, Statement
+from kite_desktop.history.statement import Fill, Payment, Segment, Statement, days_traded
 
 Positions = dict[str, tuple[Decimal, Decimal]]  # each security's quantity and cost
 
@@ -39,7 +40,7 @@ def match(
     today: date,
 ) -> Matched:
     books = [statement.fills for statement in statements if statement.fills]
-    imported = {each for fills in books for each in map(attrgetter("day", "segment"), fills)}
+    imported = days_traded(chain(*books)) if recorded else set()
     books.append(list(sources.from_record(recorded, imported, today)))
     names, by_symbol = _identify(books, statements, corrections)
     securities = {security.name: security for security in by_symbol.values()}

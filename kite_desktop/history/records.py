@@ -96,15 +96,15 @@ class Records:
                 doubted.add(name)
         return doubted
 
-    @cached_property
-    def unclosed_contracts(self) -> list[str]:
-        """Those that expired with no closing trade: only a tax P&L has their result."""
+    def unclosed_contracts(self, days: Days) -> list[str]:
+        """Those that expired in those days with no closing trade: only a tax P&L has the result."""
         return [
             name
             for name, it in self.results.positions.items()
             if it.segment not in ("shares", "funds")
             and (expiry := expires_by(name))
-            and expiry < self.today
+            and days.first <= expiry < self.today
+            and expiry.replace(day=1) <= days.last
             and not self.coverage.is_in_tax_pnl(it.segment, expiry)
         ]
 

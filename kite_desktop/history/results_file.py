@@ -7,6 +7,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from kite_desktop.history.matching import Matched
 from kite_desktop.history.replay import Gain, Security
@@ -34,16 +35,22 @@ _SCHEMA = """
 
 def write_results(file: Path, matched: Matched, revision: str) -> None:
     """SQLite turns the amounts into floats, since reports only add them up and round to paise."""
-    sqlite3.register_adapter(Decimal, str)
-    sqlite3.register_adapter(date, cache(date.isoformat))
     draft = file.with_suffix(".draft")
     draft.unlink(missing_ok=True)
     with contextlib.closing(sqlite3.connect(draft)) as database, database:
         database.executescript(_SCHEMA)
         for table, rows in _tables(matched, revision).items():
-            width = len(database.execute(f"SELECT * FROM {table}").description)
-            database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * width)})", rows)
+            if columns := list(map(_bindable, zip(*rows, strict=True))):
+                insert = f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})"
+                database.executemany(insert, zip(*columns, strict=True))
     draft.replace(file)
+
+
+def _bindable(column: Sequence[Any]) -> Iterable[object]:
+    """By the column, since sqlite3's adapters take three times as long."""
+    if isinstance(column[0], date):
+        return map(cache(date.isoformat), column)
+    return map(str, column) if isinstance(column[0], Decimal) else column
 
 
 def _tables(matched: Matched, revision: str) -> dict[str, Iterable[Sequence[object]]]:
@@ -59,9 +66,9 @@ def _tables(matched: Matched, revision: str) -> dict[str, Iterable[Sequence[obje
         "dividends": ((it.day, it.symbol, it.amount) for it in matched.dividends),
         "cash_flows": ((name, *flow) for name in held for flow in held[name].cash_flows.items()),
         "lots": (
-            (name, lot.day, lot.quantity, lot.price, lot.charges, lot.value_in_2018)
+            (name, it.day, it.quantity, it.price, it.charges, _or_null(it.value_in_2018))
             for name in held
-            for lot in held[name].lots.queue
+            for it in held[name].lots.queue
         ),
         "lots_then": (
             (moment, name, *position)
@@ -69,6 +76,10 @@ def _tables(matched: Matched, revision: str) -> dict[str, Iterable[Sequence[obje
             for name, position in positions.items()
         ),
     }
+
+
+def _or_null(amount: Decimal | None) -> str | None:
+    return None if amount is None else str(amount)
 
 
 def _security_row(it: Security) -> tuple[object, ...]:

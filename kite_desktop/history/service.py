@@ -2,19 +2,15 @@
 
 import asyncio
 import contextlib
-import hashlib
+import json
 import sqlite3
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import AsyncIterator, Callable
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-import orjson
-
-from kite_desktop import __version__
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.database import StorageError
 from kite_desktop.base.errors import InvalidInput, UserError
@@ -34,12 +30,22 @@ from kite_desktop.history.statement import Heading, Segment
 from kite_desktop.practice.account.past import made_up_tradebooks
 
 T = TypeVar("T")
+OnProgress = Callable[[int], object]  # it is given the rows read so far
 
 
 class Imported(NamedTuple):
     number: int
     heading: Heading
     is_new: bool
+
+
+class _Sources(NamedTuple):
+    """What one profile's history is made from, as it stands."""
+
+    store: ImportStore
+    contents: Contents
+    extent: Extent  # of our own record of fills
+    job: worker.Job  # which would work it all out
 
 
 class History:
@@ -53,72 +59,60 @@ class History:
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def import_file(
-        self, account: Account, file: Path, on_progress: Callable[[int], object] = lambda rows: None
+        self,
+        account: Account,
+        file: Path,
+        on_progress: OnProgress | None = None,
+        *,
+        is_last: bool = True,
     ) -> Imported:
-        """All of the file, or nothing. An error's reason is meant to follow the file's name."""
-        heading, body = await _read(file, account, on_progress)
-        async with self._locks[account.name]:
-            store = await self._store(account)
-            owner = await _client_id(account, await store.contents())
-            if owner and heading.client_id not in (None, owner):
-                raise UserError(
-                    f"It belongs to client {heading.client_id}, and profile '{account.name}' is "
-                    f"{owner}'s. Import it into a profile of its own."
-                )
-            heading = replace(heading, client_id=heading.client_id or owner)
-            number, is_new = await store.add(heading, body, account.clock.now())
-        self.changed.emit(account)
-        return Imported(number, heading, is_new)
+        """All of the file, or nothing. An error's reason is meant to follow the file's name.
+
+        The last of several files is matched in the same process, which saves reading it back.
+        """
+        async with self._changing(account) as sources:
+            job = sources.job if is_last else sources.job._replace(results_file=None)
+            number, is_new = await _import(job, file, on_progress)
+            imports = (await sources.store.contents(job.user_id)).imports
+        return Imported(number, next(it.heading for it in imports if it.number == number), is_new)
 
     async def undo(self, account: Account, number: int) -> Heading:
-        async with self._locks[account.name]:
-            store = await self._store(account)
-            headings = {it.number: it.heading for it in (await store.contents()).imports}
+        async with self._changing(account) as (store, contents, *_):
+            headings = {it.number: it.heading for it in (*contents.imports, *contents.set_aside)}
             if number not in headings:
                 raise InvalidInput(f"Profile '{account.name}' has no import numbered {number}.")
             await store.remove(number)
-        self.changed.emit(account)
         return headings[number]
 
     async def correct(self, account: Account, correction: Correction) -> None:
-        async with self._locks[account.name]:
-            await (await self._store(account)).add_correction(correction)
-        self.changed.emit(account)
+        async with self._changing(account) as sources:
+            await sources.store.add_correction(correction)
 
     async def undo_correction(self, account: Account, number: int) -> None:
-        async with self._locks[account.name]:
-            await (await self._store(account)).remove_correction(number)
-        self.changed.emit(account)
+        async with self._changing(account) as sources:
+            await sources.store.remove_correction(number)
 
     async def has_tradebook(self, account: Account, segment: Segment) -> bool:
-        async with self._locks[account.name]:
-            contents = await (await self._store(account)).contents()
-        headings = (each.heading for each in contents.imports)
+        async with self._holding(account) as sources:
+            headings = (each.heading for each in sources.contents.imports)
         return any(it.kind == "tradebook" and segment in it.topics for it in headings)
 
     async def may_know_of(self, account: Account, day: date) -> bool:
         """Whether a purchase that old could be known. It is much cheaper than a study."""
-        async with self._locks[account.name]:
-            contents = await (await self._store(account)).contents()
-            owner = Owner(account.name, await _client_id(account, contents) or "")
-        recorded = (await self._recorder.extent(owner)).readings
-        return bool(contents.imports or contents.corrections or min(recorded, default=day) < day)
+        async with self._holding(account) as (_, contents, extent, _):
+            is_recorded = min(extent.readings, default=day) < day
+        return bool(contents.imports or contents.corrections or is_recorded)
 
     async def study(
         self, account: Account, work: Callable[[Records], T], live: Holdings | None = None
     ) -> T:
         """Run `work` in a thread, on results that are up to date."""
-        async with self._locks[account.name]:
-            store, today = await self._store(account), account.clock.today()
-            contents = await store.contents()
-            client_id = await _client_id(account, contents)
-            # The keys may have been added after another account's files.
-            own = [it for it in contents.imports if it.heading.client_id in (None, client_id)]
-            set_aside = [it for it in contents.imports if it not in own]
-            contents = replace(contents, imports=own, set_aside=set_aside)
-            owner = Owner(account.name, client_id or "")
-            extent = await self._recorder.extent(owner)
-            file = await self._results_file(store, contents, owner, extent, str(today))
+        async with self._holding(account) as (_, contents, extent, job):
+            file, today = str(job.results_file), account.clock.today()
+            if await asyncio.to_thread(_revision_of, file) != job.revision(contents):
+                _, failure = await _run(job)
+                if failure:
+                    raise StorageError(f"History could not be worked out. {failure}")
             recorded = _recorded_days(account, contents, extent, is_read_now=bool(live))
 
             def run() -> T:
@@ -135,49 +129,44 @@ class History:
         for store in self._stores.values():
             await store.close()
 
-    async def _store(self, account: Account) -> ImportStore:
+    @contextlib.asynccontextmanager
+    async def _changing(self, account: Account) -> AsyncIterator[_Sources]:
+        async with self._holding(account) as sources:
+            yield sources
+        self.changed.emit(account)
+
+    @contextlib.asynccontextmanager
+    async def _holding(self, account: Account) -> AsyncIterator[_Sources]:
+        """One thing at a time is done to a profile's history."""
+        await account.current_login()
+        async with self._locks[account.name]:
+            sources = await self._sources(account)
+            if account.is_practice and await sources.store.is_untouched():
+                await _make_up_past(sources, account.clock.today())
+                sources = await self._sources(account)
+            yield sources
+
+    async def _sources(self, account: Account) -> _Sources:
         if account.name not in self._stores:
-            file = self._folder / f"{account.name}.sqlite3"
-            is_new = await asyncio.to_thread(_make_room_for, file)
-            self._stores[account.name] = ImportStore(file)
-            if is_new and account.is_practice:
-                await asyncio.shield(self._make_up_past(account))
-        return self._stores[account.name]
-
-    async def _make_up_past(self, account: Account) -> None:
-        """It ends where our record of the practice account begins."""
-        owner = Owner(account.name, await _client_id(account, Contents([], {})) or "")
-        begins = min((await self._recorder.extent(owner)).readings, default=account.clock.today())
-        with tempfile.TemporaryDirectory() as folder:
-            for file in await asyncio.to_thread(made_up_tradebooks, Path(folder), begins):
-                heading, body = await _read(file, account, lambda rows: None)
-                await self._stores[account.name].add(heading, body, account.clock.now())
-
-    async def _results_file(
-        self, store: ImportStore, contents: Contents, owner: Owner, extent: Extent, today: str
-    ) -> Path:
-        file = store.file.with_suffix(".results")
-        numbers = [each.number for each in contents.imports]
-        inputs = (contents.imports, contents.corrections, owner, extent.revision)
-        # Today's open intraday positions count as lots once the day is over.
-        described = repr((__version__, inputs, extent.last_fill_day == today))
-        revision = hashlib.sha256(described.encode()).hexdigest()
-        if await asyncio.to_thread(_revision_of, file) != revision:
-            fills = str(self._recorder.file)
-            job = worker.Job(str(store.file), numbers, fills, (*owner,), today, str(file), revision)
-            try:
-                await _work(["match", orjson.dumps([*job]).decode()])
-            except UserError as error:
-                raise StorageError(f"History could not be worked out. {error}") from error
-        return file
+            await asyncio.to_thread(_make_folder, self._folder)
+            self._stores[account.name] = ImportStore(self._folder / f"{account.name}.sqlite3")
+        store, now = self._stores[account.name], account.clock.now()
+        user_id = account.session.keys.user_id if account.session.keys else None
+        extent = await self._recorder.extent(Owner(account.name, user_id or ""))
+        # An intraday position that is open today counts as a lot once the day is over.
+        revision = f"{extent.revision} {extent.last_fill_day == str(now.date())}"
+        files = str(store.file), str(self._recorder.file)
+        results = str(store.file.with_suffix(".results"))
+        job = worker.Job(account.name, user_id, now.isoformat(), *files, revision, results)
+        return _Sources(store, await store.contents(user_id), extent, job)
 
 
-async def _client_id(account: Account, contents: Contents) -> str | None:
-    """The Kite user that the profile is tied to or, with none, the one whose files it has."""
-    await account.current_login()
-    if account.session.keys and account.session.keys.user_id:
-        return account.session.keys.user_id
-    return next(filter(None, (each.heading.client_id for each in contents.imports)), None)
+async def _make_up_past(sources: _Sources, today: date) -> None:
+    """It ends where our record of the practice account begins."""
+    begins = min(sources.extent.readings, default=today)
+    with tempfile.TemporaryDirectory() as folder:
+        for file in await asyncio.to_thread(made_up_tradebooks, Path(folder), begins):
+            await _import(sources.job._replace(results_file=None), file)
 
 
 def _recorded_days(
@@ -194,45 +183,48 @@ def _recorded_days(
     ]
 
 
-async def _read(
-    file: Path, account: Account, on_progress: Callable[[int], object]
-) -> tuple[Heading, bytes]:
-    heading, body = await _work(["read", str(file), str(account.clock.today())], on_progress)
-    return Heading.decode(heading.decode()), body
+async def _import(
+    job: worker.Job, file: Path, on_progress: OnProgress | None = None
+) -> tuple[int, bool]:
+    """Once it is stored it is imported, even if the matching then fails."""
+    stored, failure = await _run(job._replace(download=str(file)), on_progress)
+    if not stored:
+        raise UserError(failure)
+    return stored
 
 
-async def _work(
-    arguments: list[str], on_progress: Callable[[int], object] = lambda rows: None
-) -> list[bytes]:
-    lines: list[bytes] = []
+async def _run(
+    job: worker.Job, on_progress: OnProgress | None = None
+) -> tuple[tuple[int, bool] | None, str]:
+    """The import that the worker stored, if any, and why it failed, if it did."""
+    stored, last_line = None, b""
 
     def hear(line: bytes) -> None:
-        if line.isdigit():
+        nonlocal stored, last_line
+        if line.startswith(b"[") and line.endswith(b"]"):
+            stored = tuple(json.loads(line))
+        elif not line.isdigit():
+            last_line = line
+        elif on_progress:
             on_progress(int(line))
-        else:
-            lines.append(line)
 
     try:
-        exit_code = await run_worker(worker.__name__, arguments, hear)
-    except (OSError, ValueError) as error:
-        raise UserError(f"The work could not be started: {error}.") from error
-    if exit_code == worker.FAILED and lines:
-        raise UserError(plain(lines[-1].decode()))
-    if exit_code:
-        raise UserError("It is damaged, or too large for this computer's memory.")
-    return lines
-
-
-def _make_room_for(file: Path) -> bool:
-    """Whether it is new."""
-    try:
-        file.parent.mkdir(mode=0o700, exist_ok=True)
+        exit_code = await run_worker(worker.__name__, [json.dumps(job)], hear)
     except OSError as error:
-        raise StorageError(f"{file.parent} can't be made: {error.strerror}.") from error
-    return not file.exists()
+        return None, f"The work could not be started: {error.strerror}."
+    if exit_code == worker.FAILED:
+        return stored, plain(last_line.decode())
+    return stored, "It is damaged, or too large for this computer's memory." if exit_code else ""
 
 
-def _revision_of(file: Path) -> str | None:
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise StorageError(f"{folder} can't be made: {error.strerror}.") from error
+
+
+def _revision_of(file: str) -> str | None:
     with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(file)) as results:
         return str(Results(results).revision)
     return None

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import date, time
 from decimal import Decimal
 from functools import partial
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import orjson
@@ -184,6 +185,10 @@ def _rows(row: Any, columns: dict[str, list[Any]]) -> list[Any]:
         for name, kind in row.__annotations__.items()
     ]
     return as_rows(row, typed)
+
+
+def days_traded(fills: Iterable[Fill]) -> set[tuple[date, Segment]]:
+    return set(map(attrgetter("day", "segment"), fills))
 
 
 def as_rows(row: type[R], columns: Iterable[Iterable[object]]) -> list[R]:

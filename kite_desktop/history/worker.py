@@ -1,85 +1,95 @@
-"""The process that reads a download or matches the history, so that the tray never feels it.
+"""The process that imports a download and matches the history, so that the tray never feels it.
 
-    read FILE TODAY    prints the rows read so far, a number to a line; then the heading and body
-    match JOB          writes the results file that the JSON of a `Job` describes
-
-After a failure, its last line is the reason.
+Its argument is a `Job` as JSON. While it reads a download it prints the rows so far, a number to a
+line, and then `[number, is_new]` once that is stored. After a failure its last line is the reason.
 """
 
 import contextlib
 import gc
+import hashlib
+import json
 import os
 import sqlite3
 import sys
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-import orjson
-
+from kite_desktop import __version__
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.worker_side import become_worker, report
+from kite_desktop.history.console.reader import read_download
+from kite_desktop.history.fills import Owner, read_fills
+from kite_desktop.history.imports import Contents, add_statement, read_contents, read_statement
+from kite_desktop.history.matching import match
+from kite_desktop.history.results_file import write_results
+from kite_desktop.history.statement import Statement
 
 FAILED = 3
 
-# A small workbook can claim billions of cells. The largest file that we accept needs under this.
-_MOST_MEMORY = 4 * 2**30
+_LEAST_MEMORY, _MOST_MEMORY = 2**30, 6 * 2**30
+_MEMORY_PER_BYTE = 200  # of a packed workbook. A CSV file needs a tenth of that
 
 
 class Job(NamedTuple):
+    profile: str
+    user_id: str | None
+    now: str
     imports_file: str
-    numbers: list[int]  # of the imports to use
     fills_file: str
-    owner: tuple[str, str] | None
-    today: str
-    results_file: str
-    revision: str
+    fills_revision: str
+    results_file: str | None  # None while more downloads are to follow
+    download: str | None = None
+
+    def revision(self, contents: Contents) -> str:
+        """It changes with anything that the results depend on."""
+        inputs = repr((__version__, contents, self.fills_revision))
+        return hashlib.sha256(inputs.encode()).hexdigest()
 
 
 def main() -> None:
     become_worker()
     gc.disable()  # it makes millions of objects and no cycles
-    if sys.platform == "linux":
-        import resource
-
-        with contextlib.suppress(ValueError):  # the limit is lower already
-            resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
+    job = Job(*json.loads(sys.argv[1]))
+    _limit_memory(job.download)
     try:
-        match sys.argv[1:]:
-            case "read", file, today:
-                _read(Path(file), date.fromisoformat(today))
-            case "match", job:
-                _match(Job(*orjson.loads(job)))
+        _do(job)
     except (UserError, OSError, sqlite3.Error) as error:
         report(error)
         sys.exit(FAILED)
 
 
-def _read(file: Path, today: date) -> None:
-    from kite_desktop.history.console.reader import read_download
+def _limit_memory(download: str | None) -> None:
+    """A small workbook can claim billions of cells. Only Linux enforces such a limit."""
+    if sys.platform == "linux":
+        import resource
 
-    statement = read_download(file, today, report)
-    report(statement.heading.encode())
-    report(statement.encode_body())
-    os._exit(0)  # freeing each row would take a tenth as long again
+        with contextlib.suppress(OSError, ValueError):  # no such file, or a lower limit already
+            size = os.path.getsize(download) if download else _MOST_MEMORY
+            most = min(_LEAST_MEMORY + _MEMORY_PER_BYTE * size, _MOST_MEMORY)
+            resource.setrlimit(resource.RLIMIT_AS, (most, most))
 
 
-def _match(job: Job) -> None:
-    from kite_desktop.history.fills import Owner, read_fills
-    from kite_desktop.history.imports import read_corrections, read_statement
-    from kite_desktop.history.matching import match
-    from kite_desktop.history.results_file import write_results
-
+def _do(job: Job) -> None:
+    now = datetime.fromisoformat(job.now)
+    at_hand: dict[int, Statement] = {}
     with contextlib.closing(sqlite3.connect(job.imports_file)) as imports:
-        statements = [read_statement(imports, number) for number in job.numbers]
-        corrections = list(read_corrections(imports).values())
-    recorded = []
-    if job.owner:
-        with contextlib.closing(sqlite3.connect(job.fills_file)) as record:
-            recorded = read_fills(record, Owner(*job.owner))
-    matched = match(statements, recorded, corrections, date.fromisoformat(job.today))
-    write_results(Path(job.results_file), matched, job.revision)
-    os._exit(0)
+        if job.download:
+            statement = read_download(Path(job.download), now.date(), report)
+            number, is_new = add_statement(imports, statement, job.user_id, now)
+            at_hand[number] = statement
+            report(json.dumps([number, is_new]))
+        if not job.results_file:
+            return
+        contents = read_contents(imports, job.user_id)
+        statements = [
+            at_hand.get(each.number) or read_statement(imports, each) for each in contents.imports
+        ]
+    with contextlib.closing(sqlite3.connect(job.fills_file)) as record:
+        recorded = read_fills(record, Owner(job.profile, job.user_id or ""))
+    matched = match(statements, recorded, list(contents.corrections.values()), now.date())
+    write_results(Path(job.results_file), matched, job.revision(contents))
+    os._exit(0)  # freeing each row would take a tenth as long again
 
 
 if __name__ == "__main__":

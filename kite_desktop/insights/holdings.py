@@ -4,6 +4,7 @@ import asyncio
 from typing import NamedTuple
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.accounts.doubts import OF_HOLDINGS
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.text import plain
 from kite_desktop.broker.models.row import Row
@@ -50,6 +51,7 @@ async def holdings(
     if account.has_no_app:
         return await _from_statement(account, history, report, with_funds)
     await account.require_login()
+    report.shows(account, *OF_HOLDINGS)
     shares, funds = await asyncio.gather(
         _shares(account, report), _funds(account, report) if with_funds else asyncio.sleep(0)
     )

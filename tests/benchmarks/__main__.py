@@ -8,15 +8,15 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks import against_baselines, against_peer, wide
+from tests.benchmarks import against_baselines, against_peer, history, wide
 from tests.benchmarks.tables import table, write_to_page
 
-PARTS = {"peer": against_peer, "baselines": against_baselines, "wide": wide}
+PARTS = {"peer": against_peer, "baselines": against_baselines, "history": history, "wide": wide}
 
 
 def main():
     parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
-    parser.add_argument("parts", nargs="*", help="peer, baselines or wide; default: the first two")
+    parser.add_argument("parts", nargs="*", help="peer, baselines, history or wide; default: the first two")
     parser.add_argument("--write", action="store_true", help="also update docs/performance.md")
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():

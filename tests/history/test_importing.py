@@ -86,7 +86,7 @@ async def test_another_clients_file_is_refused_by_name(keyless, two_clients):
     done = await run_kite(keyless.home, "import", *two_clients)
 
     assert done.code == 1
-    assert "It belongs to client ZX9876, and profile 'mine' is AB1234's." in done.err
+    assert "It belongs to client ZX9876, and this profile is AB1234's." in done.err
 
 
 @pytest.fixture

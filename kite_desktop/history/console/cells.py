@@ -5,6 +5,7 @@ Each function raises ValueError for a cell that is no such thing.
 
 import contextlib
 import re
+import unicodedata
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
@@ -37,7 +38,7 @@ def text(cell: Cell) -> str:
     """Without the marks by which a spreadsheet keeps a cell as text."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return " ".join(str(cell).split()).removeprefix("=").strip("'\"")
+    return " ".join(unicodedata.normalize("NFKC", str(cell)).split()).removeprefix("=").strip("'\"")
 
 
 def has_decimal_comma(cell: Cell) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
-from kite_desktop.history.console.tables import Sheet, Table
+from kite_desktop.history.console.tables import Sheet, Table, tables_of
 from kite_desktop.history.statement import Heading, Segment, StatedHolding, Statement
 
 COLUMNS = ("symbol", "quantity_available", "average_price")
@@ -16,7 +16,7 @@ def read_holdings(sheets: list[Sheet], saved_on: date) -> Statement:
     # The sheet `Combined` repeats the other two.
     holdings: dict[str, StatedHolding] = {}
     segments: set[Segment] = set()
-    for table in (table for sheet in sheets for table in sheet.tables if table.has(*COLUMNS)):
+    for table in tables_of(sheets, {"quantity_available", "average_price"}, COLUMNS):
         segments.update(_segments(table))
         holdings = {it.isin or it.symbol: it for it in _holdings(table)} | holdings
     span = next(filter(None, (sheet.span("holdings_statement") for sheet in sheets)), None)

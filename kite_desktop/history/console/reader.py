@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from itertools import chain
 from pathlib import Path
 
 from kite_desktop.base.text import plain
@@ -28,7 +29,11 @@ _OTHER_DOWNLOADS = (
     (("particulars", "debit"), "a list of debits and credits", f"all of {_TAX_PNL}"),
     (("symbol", "dividend_per_share"), "Console's dividend report", f"all of {_TAX_PNL}"),
 )
-_TRADEBOOK_SIGNS = ("trade_date", "trade_type", "trade_id", "order_execution_time")
+_OURS: dict[str, tuple[str, ...]] = {
+    "a tradebook": (*tradebook.COLUMNS, "trade_date"),
+    "a tax P&L": tax_pnl.COLUMNS,
+    "a holdings statement": holdings.COLUMNS,
+}
 _CLIENT_IN_NAME = re.compile(r"(?:tradebook|taxpnl|holdings)-([a-z]{2,3}\d{3,4})\b", re.IGNORECASE)
 
 
@@ -60,9 +65,10 @@ def _other_download(has: Callable[..., bool]) -> Refused:
     for columns, name, instead in _OTHER_DOWNLOADS:
         if has(*columns):
             return Refused(f"It is {name}. Download {instead} instead.")
-    if sum(has("symbol", sign) for sign in _TRADEBOOK_SIGNS) > 1:
-        lacking = (name for name in (*tradebook.COLUMNS, "trade_date") if not has("symbol", name))
-        return Refused(f"It is a tradebook without the column {', '.join(lacking)}.")
+    for kind, needed in _OURS.items():
+        lacking = [name for name in needed if not has(name)]
+        if len(lacking) * 2 < len(needed) and lacking:
+            return Refused(f"It is {kind} without the column {', '.join(lacking)}.")
     return Refused(f"It is not {_TRADEBOOK}, {_TAX_PNL} or {_HOLDINGS}.")
 
 
@@ -78,8 +84,10 @@ def _client_id(sheets: list[Sheet], file: Path) -> str | None:
 def _last_day(statement: Statement, today: date) -> date:
     """A range can be asked for up to today or beyond, but Console gets each day only after it."""
     heading = statement.heading
-    days = {heading.first_day, *(it.day for it in statement.fills)}
-    latest = max(days.union(it.day for it in statement.exits))
+    if heading.last_day < today:
+        return heading.last_day
+    days = chain((it.day for it in statement.fills), (it.day for it in statement.exits))
+    latest = max(days, default=heading.first_day)
     if latest > today:
         raise Refused(f"It has a date that is still to come, {latest}.")
     return min(heading.last_day, max(latest, today - timedelta(days=1)))

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -19,19 +19,19 @@ from kite_desktop.history.statement import ID_WIDTH
 T = TypeVar("T")
 Span = tuple[date, date]
 
-_FIRST_COLUMNS = frozenset({"symbol", "particulars", "instrument"})
+_KEY_COLUMNS = frozenset({"symbol", "particulars", "isin", "instrument"})  # each makes a header
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _PLAIN_NUMBERS = re.compile(r"(?:[0-9]{1,13}+(?:\.[0-9]{1,20}+)?+\n)*+")
 _PLAIN_IDS = re.compile(r"(?:[1-9][0-9]{0,39}+\n)*+")
 _ISIN = re.compile(r"IN[A-Z0-9]{9}\d")
-_NOTHING = frozenset({"", "-", "na", "n_a", "null", "none", "nan"})
+_NOTHING = frozenset({"", "-", "na", "n/a", "null", "none", "nan"})
 _REPORT_EVERY = 20_000
 _ROWS_TO_JUDGE_BY = 1000
 
 
 def name_of(cell: Cell) -> str:
     """A header or a label, whatever its case and punctuation: `trade_date` for "Trade Date"."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(cell)).lower()
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cells.text(cell)).lower()
     return "_".join(re.findall(r"[a-z0-9]+", words))
 
 
@@ -39,13 +39,17 @@ def name_of(cell: Cell) -> str:
 class Table:
     """Each method gives a whole column, and raises Refused naming the first cell that is wrong."""
 
-    label: str  # the last title above it, as `name_of` writes it
+    titles: list[str]  # those between it and the table before, as `name_of` writes them
     headers: list[str]
     rows: list[Sequence[Cell]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
 
     def has(self, *names: str) -> bool:
         return all(name in self.headers for name in names)
+
+    def under(self, titles: Container[str]) -> str | None:
+        """The nearest of those titles above it."""
+        return next((title for title in reversed(self.titles) if title in titles), None)
 
     def cells(self, name: str) -> list[Cell]:
         """Blanks, if there is no such column."""
@@ -97,7 +101,7 @@ class Table:
         comma = self.has_decimal_comma
         return self.parsed(
             name,
-            lambda it: None if name_of(it) in _NOTHING else cells.number(it, comma),
+            lambda it: None if _is_nothing(it) else cells.number(it, comma),
             "a number",
         )
 
@@ -163,42 +167,62 @@ class Sheet:
         return [note[1] for note in self.notes if note[1:] and name_of(note[0]) == label]
 
 
+def tables_of(sheets: Iterable[Sheet], signs: Set[str], columns: Sequence[str]) -> list[Table]:
+    """Those with any of `signs`. One that lacks any of `columns` is refused, never passed over."""
+    tables = [table for sheet in sheets for table in sheet.tables if signs & {*table.headers}]
+    for table in tables:
+        if table.rows and (lacking := [name for name in columns if not table.has(name)]):
+            raise Refused(f"Row {table.lines[0]} is under a header with no {', '.join(lacking)}.")
+    return [table for table in tables if table.has(*columns)]
+
+
 def scan(rows: Iterable[Sequence[Cell]], on_progress: Callable[[int], object]) -> Sheet:
-    sheet, label = Sheet(), ""
-    table, width, key_column, key = None, 0, 0, None
+    sheet, titles = Sheet(), list[str]()
+    table, width, key_column = None, 0, 0
+    keys: set[Cell] = set()  # symbols that have begun a row of data, and so will again
     for line, row in enumerate(rows, 1):
         if line % _REPORT_EVERY == 0:
             on_progress(line)
-        # Nearly every row: as wide as its header, mostly filled, and not that header again.
-        if table and len(row) == width and row.count("") * 2 < width and row[key_column] != key:
+        if table and len(row) == width and (row[key_column] in keys or _is_data(row, key_column)):
+            keys.add(row[key_column])
             table.rows.append(row)
             table.lines.append(line)
-            continue
-        if not (filled := [cell for cell in row if str(cell).strip()]):
-            continue
-        names = list(map(name_of, row))
-        if len(filled) > 2 and (keys := _FIRST_COLUMNS.intersection(names)):
-            sheet.tables.append(table := Table(label, names))
-            width, key_column = len(row), names.index(max(keys))
-            key = row[key_column]
-        elif table and len(filled) > 2 and not _is_total(filled, width):
-            if any(names[width:]):
-                raise Refused(f"Row {line} has more cells than its header.")
-            table.rows.append(row)
-            table.lines.append(line)
-        else:
-            sheet.notes.append(filled)
-            label = name_of(filled[0]) if len(filled) == 1 else label
+        elif filled := [cell for cell in row if str(cell).strip()]:
+            names = list(map(name_of, row))
+            if len(filled) > 2 and (known := _KEY_COLUMNS.intersection(names)):
+                table = Table(titles or (table.titles if table else []), names)
+                sheet.tables.append(table)
+                titles, width, key_column = [], len(row), names.index(max(known))
+            elif table and len(filled) > 2 and not _is_total(filled):
+                if any(names[width:]):
+                    raise Refused(f"Row {line} has more cells than its header.")
+                table.rows.append(row)
+                table.lines.append(line)
+            else:
+                sheet.notes.append(filled)
+                titles.append(name_of(filled[0]))
     return sheet
 
 
-def _is_total(filled: list[Cell], width: int) -> bool:
-    """TOTAL is also a share's symbol, but its rows are full."""
-    return len(filled) * 2 <= width and "total" in name_of(filled[0])
+def _is_data(row: Sequence[Cell], key_column: int) -> bool:
+    """Whether it plainly is. A row that isn't may still be, on a closer look."""
+    key = name_of(row[key_column])
+    is_plain = key and key not in _KEY_COLUMNS and "total" not in key
+    return bool(is_plain) and sum(1 for cell in row if str(cell).strip()) > 2
+
+
+def _is_total(filled: list[Cell]) -> bool:
+    """TOTAL is also a share's symbol, but its rows have an ISIN or say buy or sell."""
+    is_about_one = any(_isin(cell) or name_of(cell) in ("buy", "sell") for cell in filled)
+    return "total" in name_of(filled[0]) and not is_about_one
+
+
+def _is_nothing(cell: Cell) -> bool:
+    return cells.text(cell).lower() in _NOTHING
 
 
 def _text(cell: Cell) -> str:
-    return "" if name_of(cell) in _NOTHING else plain(cells.text(cell), 100).upper()
+    return "" if _is_nothing(cell) else plain(cells.text(cell), 100).upper()
 
 
 def _symbol(cell: Cell) -> str:

@@ -8,7 +8,7 @@ from itertools import dropwhile, takewhile
 from kite_desktop.finance.rupees import rupees
 from kite_desktop.history.console import cells
 from kite_desktop.history.console.sheets import Cell, Refused
-from kite_desktop.history.console.tables import Sheet, Span, Table, name_of
+from kite_desktop.history.console.tables import Sheet, Span, Table, name_of, tables_of
 from kite_desktop.history.securities import is_equity_fund
 from kite_desktop.history.statement import (
     Exit,
@@ -58,6 +58,7 @@ _SUMMARY_LINES: dict[GainClass, str] = {
     "short_term": "short_term_profit",
     "long_term": "long_term_profit",
 }
+_ONE_SHEET = "It has only the exits. The whole workbook has all the charges, and the dividends."
 _LONG_TERM_DAYS = 365  # as Console counts
 _ZERO = Decimal(0)
 
@@ -65,35 +66,40 @@ _ZERO = Decimal(0)
 def read_tax_pnl(sheets: list[Sheet]) -> Statement:
     span = next(filter(None, (sheet.span("tradewise_exits") for sheet in sheets)), None)
     tables = [table for sheet in sheets for table in sheet.tables]
-    sections = [table for table in tables if table.has(*COLUMNS)]
+    sections = tables_of(sheets, {"entry_date", "exit_date"}, COLUMNS)
     funds = dict(_funds_by_class(tables))
     exits = [each for table in sections for each in _exits(table, span, funds)]
     days = [*(span or ()), *{each.day for each in exits}]
     if not days:
         raise Refused("It is a tax P&L with no exits and no dates.")
 
-    topics: list[Topic] = list(dict.fromkeys(_SECTIONS[table.label][0] for table in sections))
+    topics: list[Topic] = list(dict.fromkeys(_section(table)[0] for table in sections))
     paying = [table for table in tables if table.has("symbol", "net_dividend_amount")]
-    debiting = [it for it in tables if it.has("posting_date", "debit") and it.label in _SEGMENTS]
+    debiting = [it for it in tables if it.has("posting_date", "debit")]
     if paying:
         topics.append("dividends")
-    remarks = tuple(_disagreements(sheets, exits))
+    charges = dict(_summary_charges(sheets))
+    remarks = tuple(_disagreements(sheets, exits)) if charges else (_ONE_SHEET,)
     return Statement(
         Heading("tax_pnl", None, min(days), max(days), tuple(topics), len(exits), remarks),
         exits=exits,
         dividends=[each for table in paying for each in _dividends(table, span)],
         debits=[each for table in debiting for each in _debits(table, span)],
-        charges=dict(_summary_charges(sheets)),
+        charges=charges,
+    )
+
+
+def _section(table: Table) -> tuple[Segment, GainClass | None]:
+    if title := table.under(_SECTIONS):
+        return _SECTIONS[title]
+    raise Refused(
+        "It has exits that are under no heading such as 'Equity - Short Term'. "
+        "Import the tax P&L as Console gave it."
     )
 
 
 def _exits(table: Table, span: Span | None, funds: dict[str, bool]) -> Iterator[Exit]:
-    if table.label not in _SECTIONS:
-        raise Refused(
-            "It has exits that are under no heading such as 'Equity - Short Term'. "
-            "Import the tax P&L as Console gave it."
-        )
-    segment, stated_class = _SECTIONS[table.label]
+    segment, stated_class = _section(table)
     heads = [table.optional_numbers(name) for name in _CHARGES if table.has(name)]
     charges = [sum(filter(None, row), _ZERO) for row in zip(*heads, strict=True)]
     for day, entry_day, symbol, isin, quantity, bought, sold, profit, taxable, paid, stt in zip(
@@ -127,8 +133,9 @@ def _class_by_dates(segment: Segment, entry_day: date, exit_day: date) -> GainCl
 def _funds_by_class(tables: list[Table]) -> Iterator[tuple[str, bool]]:
     """Each fund that the summary lists, and whether it is an equity fund."""
     for table in tables:
-        if "debt" in table.label or table.label.endswith("trades_equity"):
-            yield from ((symbol, "debt" not in table.label) for symbol in table.symbols())
+        title = "".join(table.titles[-1:])
+        if "debt" in title or title.endswith("trades_equity"):
+            yield from ((symbol, "debt" not in title) for symbol in table.symbols())
 
 
 def _dividends(table: Table, span: Span | None) -> Iterator[Payment]:
@@ -140,9 +147,10 @@ def _dividends(table: Table, span: Span | None) -> Iterator[Payment]:
 
 def _debits(table: Table, span: Span | None) -> Iterator[Payment]:
     """Their particulars are left behind, since those can name the person."""
+    segment = _SEGMENTS[table.under(_SEGMENTS) or "equity"]
     amounts = (table.optional_numbers(name) for name in ("debit", "credit"))
     for day, debit, credit in zip(table.days("posting_date", span), *amounts, strict=True):
-        yield Payment(day, _SEGMENTS[table.label], "", "", (debit or _ZERO) - (credit or _ZERO))
+        yield Payment(day, segment, "", "", (debit or _ZERO) - (credit or _ZERO))
 
 
 def _summaries(sheets: list[Sheet]) -> Iterator[tuple[Segment, Sheet]]:

@@ -1,19 +1,21 @@
 """Console's tradebook: a row for each fill, with no product and no charges."""
 
 import contextlib
+from collections import defaultdict
 from datetime import date, datetime, time
 from decimal import Decimal
 
 from kite_desktop.history.console import cells
 from kite_desktop.history.console.sheets import Refused
-from kite_desktop.history.console.tables import Sheet, Span, Table, name_of
+from kite_desktop.history.console.tables import Sheet, Span, Table, name_of, tables_of
 from kite_desktop.history.contracts import is_contract
-from kite_desktop.history.statement import Fill, Heading, Segment, Statement, as_rows
+from kite_desktop.history.statement import Fill, Heading, Segment, Statement, as_rows, days_traded
 
 COLUMNS = ("symbol", "trade_type", "quantity", "price")
 
 _TITLE = "tradebook_for"
 _SIDES = {"buy": True, "b": True, "sell": False, "s": False}
+_FINEST_PRICE = defaultdict(lambda: Decimal("0.01"), funds=Decimal("0.0001"))
 _SEGMENTS: dict[str, Segment] = {
     **dict.fromkeys(("eq", "equity"), "shares"),
     **dict.fromkeys(("fo", "f_o", "nfo", "bfo", "futures"), "fno"),
@@ -36,12 +38,12 @@ def read_tradebook(sheets: list[Sheet]) -> Statement:
             )
         days += span or ()
         segments.update(it for word, it in _SEGMENTS.items() if f"_for_{word}_" in title)
-        for table in sheet.tables:
-            if table.has(*COLUMNS):
-                fills += _fills(table, span)
+        for table in tables_of([sheet], {"trade_type", "trade_id"}, COLUMNS):
+            fills += _fills(table, span)
     is_stated = bool(days)
-    days += {fill.day for fill in fills}
-    segments.update({fill.segment for fill in fills})
+    for day, segment in days_traded(fills):
+        days.append(day)
+        segments.add(segment)
     if unvalued := segments & {"currency", "commodity"}:
         raise Refused(
             f"It is a {min(unvalued)} tradebook, which doesn't say how large a lot is. "
@@ -65,7 +67,7 @@ def _fills(table: Table, span: Span | None) -> list[Fill]:
         if values and min(values) < least:
             raise table.refusal(name, values.index(min(values)), "must be more than 0")
     # Newer files carry a 32-bit float's noise, such as 700.599976.
-    prices = [round(it, 4 if of == "funds" else 2) for it, of in zip(prices, segments, strict=True)]
+    prices = list(map(Decimal.quantize, prices, map(_FINEST_PRICE.__getitem__, segments)))
     columns = (
         *_moments(table, span),
         segments,

@@ -43,7 +43,7 @@ def realised_standing(records: Records, report: Report, days: Days, period: Peri
         for name, value in left_out.items()
         if value or name in records.mismatched
     ]
-    if contracts := records.unclosed_contracts:
+    if contracts := records.unclosed_contracts(days):
         report.missing["expired_contracts"] = (
             f"{plain(', '.join(contracts), 200)} expired with no closing trade in the fills, so "
             "their result is left out. The tax P&L has it."
@@ -53,7 +53,7 @@ def realised_standing(records: Records, report: Report, days: Days, period: Peri
             f"Fills of {plain(', '.join(unvalued), 200)} have no price or lot size, so they are "
             "left out. The tax P&L has their result."
         )
-    is_covered = bool(records.coverage.covered("shares", days))
+    is_covered = any(records.coverage.covered(it, days) for it in records.segments)
     is_checked = records.are_lots_checked() if left_out else is_covered
     coverage = _coverage(records, report, records.segments, days, by_fills=False)
     return coverage | _trust(records, report, incomplete, is_checked=is_checked)

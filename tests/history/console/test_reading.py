@@ -133,6 +133,7 @@ def test_the_order_of_day_and_month_is_never_guessed(tmp_path, clean):
         ([["Time", "Type", "Instrument", "Product", "Status"]], "Download the tradebook"),
         ([["particulars", "posting_date", "voucher_type", "debit"]], "Console's ledger"),
         ([["Symbol", "Ex-date", "Qty", "Dividend per share"]], "dividend report"),
+        ([*rows(), rows()[0][:9], rows()[1][:9]], "Row 6 is under a header with no price"),
         ([], "It is not the tradebook"),
     ],
 )
@@ -180,6 +181,16 @@ def test_what_is_stored_is_read_back_whole(samples):
     for statement in map(read, samples):
         assert statement.heading.rows
         assert Statement.decode(statement.heading, statement.encode_body()) == statement
+
+
+def test_a_row_of_totals_is_no_holding(tmp_path):
+    table = [
+        ["Symbol", "ISIN", "Quantity Available", "Average Price", "Previous Closing Price"],
+        ["TOTAL", "INE336X01012", 5, 70, 72],
+        ["Total", "", 5, 70, 72],
+    ]
+
+    assert [it.quantity for it in read(write_csv(tmp_path / "held.csv", table)).holdings] == [5]
 
 
 def mangled(content, dice):

@@ -55,7 +55,7 @@ class ImportPanel(QWidget):
         try:
             for done, file in enumerate(files):
                 self._progress.setValue(done)
-                text, tone = await self._outcome(account, file)
+                text, tone = await self._outcome(account, file, is_last=file is files[-1])
                 line = label(plain(f"{file.name}: {text}", 1000), tone=tone)
                 line.setMinimumWidth(1)  # or a long name would widen the page
                 self.outcomes.add(line)
@@ -63,13 +63,15 @@ class ImportPanel(QWidget):
             self._progress.hide()
         return ""
 
-    async def _outcome(self, account: Account, file: Path) -> tuple[str, str]:
+    async def _outcome(self, account: Account, file: Path, *, is_last: bool) -> tuple[str, str]:
         def tell(rows: int) -> None:
             self._status.say(f"Reading {file.name}… {grouped(rows)} rows so far")
 
         self._status.say(f"Reading {file.name}…")
         try:
-            _, heading, is_new = await self._core.history.import_file(account, file, tell)
+            _, heading, is_new = await self._core.history.import_file(
+                account, file, tell, is_last=is_last
+            )
         except UserError as error:
             return f"not imported. {error}", "bad"
         if not is_new:
