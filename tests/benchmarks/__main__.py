@@ -16,7 +16,9 @@ PARTS = {"peer": against_peer, "baselines": against_baselines, "history": histor
 
 def main():
     parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
-    parser.add_argument("parts", nargs="*", help="peer, baselines, history or wide; default: the first two")
+    parser.add_argument(
+        "parts", nargs="*", help="peer, baselines, history or wide; default: the first two"
+    )
     parser.add_argument("--write", action="store_true", help="also update docs/performance.md")
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():

@@ -24,7 +24,7 @@ _DECIMAL_COMMA = re.compile(r"\W*[\d. ]*\d,(?:\d\d?|\d{4,})\W*")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([ap]m)?", re.IGNORECASE)
 _EXCEL_EPOCH = date(1899, 12, 30)
-_EARLIEST, _LATEST = date(1980, 1, 1), date(2099, 12, 31)
+EARLIEST, _LATEST = date(1980, 1, 1), date(2099, 12, 31)
 
 
 class Readings(NamedTuple):
@@ -111,5 +111,5 @@ def _day(year: str, month: str, day: str) -> date | None:
     with contextlib.suppress(ValueError):
         month_number = _MONTHS.index(month) + 1 if month in _MONTHS else int(month)
         found = date(int(year) + 2000 * (len(year) == 2), month_number, int(day))
-        return found if _EARLIEST <= found <= _LATEST else None
+        return found if EARLIEST <= found <= _LATEST else None
     return None

@@ -161,7 +161,7 @@ class Sheet:
             days = sorted(map(date.fromisoformat, _ISO_DAY.findall(self.title(title) or "")))
         except ValueError:
             return None
-        return (days[0], days[-1]) if days and days[0].year >= 1980 else None
+        return (days[0], days[-1]) if days and days[0] >= cells.EARLIEST else None
 
     def values(self, label: str) -> list[Cell]:
         return [note[1] for note in self.notes if note[1:] and name_of(note[0]) == label]

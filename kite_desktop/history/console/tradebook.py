@@ -102,9 +102,9 @@ def _moments(table: Table, span: Span | None) -> tuple[list[date], list[time]]:
     try:
         days = table.days("trade_date" if table.has("trade_date") else executed, span)
     except Refused:
-        if not moments:
+        days = list(map(datetime.date, moments or ()))
+        if not days or min(days) < cells.EARLIEST:
             raise
-        days = list(map(datetime.date, moments))
     if moments:
         return days, list(map(datetime.time, moments))
     return days, table.parsed(executed, cells.time_of_day, "a time")

@@ -134,6 +134,10 @@ def test_the_order_of_day_and_month_is_never_guessed(tmp_path, clean):
         ([["particulars", "posting_date", "voucher_type", "debit"]], "Console's ledger"),
         ([["Symbol", "Ex-date", "Qty", "Dividend per share"]], "dividend report"),
         ([*rows(), rows()[0][:9], rows()[1][:9]], "Row 6 is under a header with no price"),
+        (
+            rows(trade_date=lambda _: "?", order_execution_time=lambda _: "0226-04-02T10:00:00"),
+            "the trade date '?' is not a date",
+        ),
         ([], "It is not the tradebook"),
     ],
 )
