@@ -81,11 +81,16 @@ approve it, for two minutes at most. The call answers within 45 seconds:
 |---|---|
 | `order_id`, `trigger_id` or `alert` | Kite accepted it. An accepted order may yet be rejected. |
 | `"status": "awaiting_approval"` | The dialog is still open, and nothing has been sent. |
-| `"status": "in_progress"` | You approved it, and it is being sent. |
+| `"status": "in_progress"` | It is being sent; or Kite refused the IP, and its page is on offer. |
 | `"status": "handed_over"` | With no static IP, you finish it on Kite's own page. |
 
 After `awaiting_approval` or `in_progress`, call `orders` with `approval_status` and the
 `approval_id`. Never repeat the write.
+
+If a proposal ends and its connection may not have seen how, that connection's next reply says so,
+once, in a further text and in `structuredContent` as `earlier_outcomes`. That is so when the call
+had already returned, was cancelled too late, or was followed by another while it waited. Gemini CLI
+and opencode are always told again, since Esc in them may send no cancellation.
 """
 
 

@@ -28,6 +28,10 @@ _ANSWER_WITHIN = 44.0  # so that the promised 45 s holds at the client
 _PROGRESS_EVERY = 10.0
 
 _ASK_FOR_STATUS = "Call orders approval_status with this approval_id. Do not propose it again."
+_OFFERED = (
+    "Nothing was placed. Kite Desktop is offering the user Kite's own page, which needs no static "
+    "IP, and they have not answered: tell them."
+)
 _ASK_THE_USER = "This connection has no orders tool: ask the user how it ends. Do not repeat it."
 
 
@@ -46,8 +50,9 @@ class Approvals:
         approval = await call.services.trading.gate.propose(
             call.account, login, proposal, call.caller, form
         )
+        call.client.uncollected.add(approval)
         deadline = call.arrived_at + _ANSWER_WITHIN
-        with _withdrawn_if_cancelled(approval):
+        with _withdrawn_if_cancelled(call, approval):
             if form and await _wait(call, deadline, form.asked, approval.reported) is form.asked:
                 if isinstance(form, ReturnedForm):
                     return form.as_result()
@@ -68,7 +73,7 @@ class Approvals:
             raise await _spent(call, state.partition(".")[0])
         del self._forms[state]
         approval = form.approval
-        with _withdrawn_if_cancelled(approval):
+        with _withdrawn_if_cancelled(call, approval):
             try:
                 await _check_same(call, form, parse)
             except ApprovalFailed as error:
@@ -86,6 +91,7 @@ async def approval_status(call: Call, approval_id: str) -> Result:
     if entry := await _recorded(call, approval_id):
         if entry.is_open and await call.account.current_login():
             await call.services.trading.follower.refresh(call.account)
+        call.client.uncollected.discard(approval_id)
         return outcome(entry)
     raise InvalidInput(f"Profile '{call.account.name}' has no approval with the id {approval_id}.")
 
@@ -105,8 +111,18 @@ async def _check_same(call: Call, form: ReturnedForm, parse: Callable[[], Reques
 
 async def _result(call: Call, approval: Approval, deadline: float) -> Result:
     if await _wait(call, deadline, approval.reported):
+        call.outcomes_given.add(approval.id)
+        if not call.may_be_abandoned:
+            call.client.uncollected.discard(approval.id)
         return outcome(approval.entry)
     next_step = _ASK_THE_USER if "orders" in call.client.excluded else _ASK_FOR_STATUS
+    if refusal := approval.refusal_with_offer:
+        return {
+            "status": "in_progress",
+            "submitted": False,
+            "approval_id": approval.id,
+            "note": f"Approved, but Kite refused it: {refusal} {_OFFERED} {next_step}",
+        }
     if approval.approved_sequence:
         return {
             "status": "in_progress",
@@ -142,10 +158,12 @@ async def _wait(call: Call, deadline: float, *events: asyncio.Event) -> asyncio.
 
 
 @contextlib.contextmanager
-def _withdrawn_if_cancelled(approval: Approval) -> Iterator[None]:
+def _withdrawn_if_cancelled(call: Call, approval: Approval) -> Iterator[None]:
     try:
         yield
     except BaseException:
+        if approval.is_pending:  # it ends as the client means it to, which is no news
+            call.client.uncollected.discard(approval.id)
         approval.withdraw("The client cancelled the call or disconnected.")
         raise
 

@@ -132,26 +132,27 @@ class McpServer:
     async def _call_tool(
         self, request: RequestContext, params: mcp_types.CallToolRequestParams
     ) -> mcp_types.CallToolResult | mcp_types.InputRequiredResult:
-        client, tool = request.lifespan_context, None
+        client, tool, call = request.lifespan_context, None, None
         task = cast(asyncio.Task[Any], asyncio.current_task())
         self._calls.add(task)
         client.calls_in_flight += 1
+        client.calls_begun = number = client.calls_begun + 1
         try:
             if client.calls_in_flight > MOST_CALLS_IN_FLIGHT:
                 raise UserError(f"More than {MOST_CALLS_IN_FLIGHT} calls at once. Wait for some.")
             account = await self._account(client)
-            call = Call(self._services, account, request, account.clock.monotonic())
+            call = Call(self._services, account, request, account.clock.monotonic(), number)
             tool = _find_tool(call, params.name)
             result = await self._run(call, tool, params)
             if isinstance(result, mcp_types.InputRequiredResult):
                 return result
-            return replies.fitted(result, client.max_reply)
+            return _reply(client, call, result)
         except UserError as error:
-            return replies.failure(error, tool)
+            return _reply(client, call, replies.failure(error, tool))
         except Exception as error:
             log.exception("A call to %s failed", plain(params.name, 40))
             fault = UserError(f"Kite Desktop hit a fault ({type(error).__name__}); see its log.")
-            return replies.failure(fault, tool)
+            return _reply(client, call, replies.failure(fault, tool))
         finally:
             client.calls_in_flight -= 1
             self._calls.remove(task)
@@ -175,6 +176,13 @@ class McpServer:
         account = await self._services.profiles.open(client.profile)
         await account.restored()
         return account
+
+
+def _reply(client: Client, call: Call | None, result: Any) -> mcp_types.CallToolResult:
+    """The result made to fit, with news of any outcome that the connection has not collected."""
+    news = client.uncollected.take_news(but_for=call.outcomes_given if call else set())
+    reply = replies.fitted(result, client.max_reply and client.max_reply - len(news.encode()))
+    return replies.with_note(reply, "earlier_outcomes", news) if news else reply
 
 
 def _listed(request: RequestContext, tool: Tool) -> mcp_types.Tool:

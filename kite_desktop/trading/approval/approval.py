@@ -75,6 +75,7 @@ class Approval:
         self.arrival = next(_numbers)
         self.approved_sequence = 0  # its place among all that were let through; 0 until it is
         self.was_typed = False
+        self.refusal_with_offer: str | None = None  # Kite's, while its own page is on offer
         self.counted: dict[int, Decimal] = {}  # against the daily cap, by step
         self.changed: Signal[[]] = assessment.changed
         self.reported = asyncio.Event()  # it has finished, or is standing by

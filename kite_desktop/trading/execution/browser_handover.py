@@ -101,8 +101,10 @@ class Handover:
         is_wanted = False
         with contextlib.suppress(UserError, TimeoutError):  # the refusal then stands
             check_page_can_carry(approval.proposal)
+            approval.refusal_with_offer = attempts[0].address_refusal
             async with approval.account.clock.timeout(DEADLINE):
                 is_wanted = await approval.unless_halted(self._frontend.offer(offer))
+        approval.refusal_with_offer = None
         if is_wanted:
             try:
                 await self.hand_over(approval, attempts)

@@ -1,5 +1,6 @@
 """With no static IP, the person finishes an approved order on Kite's own page."""
 
+import asyncio
 import html
 import json
 import re
@@ -12,6 +13,7 @@ from kite_desktop.accounts.callback_server import bind
 from kite_desktop.broker.route import Route
 from tests.support.assistant import error_of, value_of
 from tests.support.trader import STOP_GTT, code_of, limit, market
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -189,3 +191,20 @@ async def test_an_order_is_found_if_the_page_shortened_its_tag(trader):
     order_id = trader.kite.place_order(**limit(exchange="NSE", tag=result["tag"][:8]))
 
     assert value_of(await trader.status(result["approval_id"]))["order_id"] == order_id
+
+
+async def test_while_the_offer_is_open_the_assistant_is_told_of_it_and_of_the_refusal(unlisted):
+    answer = asyncio.Event()
+    unlisted.person.offer = lambda offer: unlisted.person.offers.append(offer) or answer.wait()
+    asked = await unlisted.ask("orders place", **limit())
+    asked.question.approve()
+    await eventually(lambda: unlisted.person.offers)
+
+    await unlisted.in_time(asked.call.done)
+    result = value_of(await asked.call)
+    assert (result["status"], result["submitted"]) == ("in_progress", False)
+    assert re.search(r"Kite refused it: .*IP \([\d.]+\) is not allowed", result["note"])
+    assert "offering the user Kite's own page" in result["note"]
+
+    answer.set()
+    assert value_of(await unlisted.status(asked.id))["status"] == "handed_over"
