@@ -8,6 +8,7 @@ from kite_desktop.base.text import plain
 from kite_desktop.desktop import clients
 from kite_desktop.desktop.clients import Change, Client, Outcome, ServerConfig
 from kite_desktop.home import state_folder
+from kite_desktop.link.dial import NotRunning, ask_running_tray
 
 
 def connect(client: str | None, profile: str | None, read_only: bool) -> int:
@@ -55,7 +56,11 @@ def disconnect(client: str, profile: str | None) -> int:
 
 
 def _resolve(profile: str | None) -> str:
-    return Settings.load(Path(state_folder())).resolve_profile(profile)
+    """A running tray knows best: KITE_API_ROOT may be in its environment and not in ours."""
+    try:
+        return str(ask_running_tray(state_folder(), "status", profile)["status"]["profile"])
+    except NotRunning:
+        return Settings.load(Path(state_folder())).resolve_profile(profile)
 
 
 def _list_clients(profile: str, read_only: bool) -> None:

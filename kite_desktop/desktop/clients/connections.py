@@ -8,7 +8,7 @@ from pathlib import Path
 from kite_desktop.base.errors import UserError
 from kite_desktop.desktop.clients.config_file import ConfigFile
 from kite_desktop.desktop.clients.known import Client
-from kite_desktop.desktop.clients.server_config import ServerConfig, entry_name
+from kite_desktop.desktop.clients.server_config import LaunchKeys, ServerConfig, entry_name
 from kite_desktop.desktop.machine import HOME_VARIABLE
 
 
@@ -31,25 +31,25 @@ class Change:
 def entries(client: Client) -> list[ServerConfig]:
     """Our entries in the client's config, for every profile."""
     servers = ConfigFile(client.config_path, client.syntax).table((client.servers_key,))
-    return [
-        entry for name, server in servers.items() if (entry := ServerConfig.recognise(name, server))
-    ]
+    found = (ServerConfig.recognise(*each, client.launch_keys) for each in servers.items())
+    return [entry for entry in found if entry]
 
 
 def connect(client: Client, profile: str, read_only: bool) -> Change:
     """Add the profile's entry, or point it at this installation and keep what the user added."""
     config, keys, earlier = _open(client, profile)
     entry = ServerConfig.create(profile, read_only, replacing=earlier)
+    launch = client.launch_keys
     if earlier is None:
-        config.put(keys, {**entry.launch_settings, **client.defaults})
+        config.put(keys, {**entry.launch_settings(launch), **client.defaults})
         return _save(client, config, Outcome.ADDED)
 
-    config.put((*keys, "command"), entry.argv[0])
-    config.put((*keys, "args"), entry.argv[1:])
+    for key, value in launch.command(entry.argv).items():
+        config.put((*keys, key), value)
     if home := entry.env.get(HOME_VARIABLE):
-        config.put((*keys, "env", HOME_VARIABLE), home)
+        config.put((*keys, launch.env, HOME_VARIABLE), home)
     elif HOME_VARIABLE in earlier.env:
-        config.remove((*keys, "env", HOME_VARIABLE))
+        config.remove((*keys, launch.env, HOME_VARIABLE))
     for key, value in client.defaults.items():
         if key not in config.table(keys):
             config.put((*keys, key), value)
@@ -66,7 +66,7 @@ def disconnect(client: Client, profile: str) -> Change:
 def snippet(profile: str, read_only: bool) -> str:
     """The entry in the JSON form that most clients take."""
     entry = ServerConfig.create(profile, read_only)
-    servers = {entry.name: entry.launch_settings}
+    servers = {entry.name: entry.launch_settings(LaunchKeys())}
     return json.dumps({"mcpServers": servers}, indent=2, ensure_ascii=False)
 
 
@@ -74,7 +74,7 @@ def _open(client: Client, profile: str) -> tuple[ConfigFile, tuple[str, str], Se
     """The config, the way to the profile's entry in it, and that entry if it is there."""
     config, name = ConfigFile(client.config_path, client.syntax), entry_name(profile)
     servers = config.table((client.servers_key,))
-    entry = ServerConfig.recognise(name, servers.get(name))
+    entry = ServerConfig.recognise(name, servers.get(name), client.launch_keys)
     if name in servers and entry is None:
         raise UserError(
             f"{client.config_path} has a server named '{name}' that Kite Desktop didn't add. "

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.base.text import plain
 from kite_desktop.desktop.clients.json_syntax import JsonSyntax
+from kite_desktop.desktop.clients.server_config import LaunchKeys
 from kite_desktop.desktop.clients.syntax import Syntax
 from kite_desktop.desktop.clients.toml_syntax import TomlSyntax
 from kite_desktop.desktop.machine import Machine
@@ -38,6 +39,7 @@ class Client:
     """The newest version's first."""
     syntax: Syntax = _JSON
     servers_key: str = "mcpServers"
+    launch_keys: LaunchKeys = field(default_factory=LaunchKeys)
     defaults: Mapping[str, object] = field(default_factory=dict, hash=False)
     """Further settings for our entry. A value that the user has changed is kept."""
 
@@ -99,6 +101,15 @@ def known_clients(machine: Machine | None = None) -> list[Client]:
             JsonSyntax(comments=True),
             defaults={"timeout": _TIMEOUT_MS},
         ),
+        Client(
+            "opencode",
+            "opencode",
+            _opencode(machine),
+            _JSONC,
+            servers_key="mcp",
+            launch_keys=LaunchKeys(env="environment", has_args=False),
+            defaults={"type": "local", "timeout": _TIMEOUT_MS},
+        ),
         Client("cline", "Cline", _cline(machine, vscode), defaults={"timeout": _TIMEOUT_SECONDS}),
         Client(
             "zed",
@@ -157,6 +168,12 @@ def _claude_code(machine: Machine) -> tuple[ConfigLocation, ...]:
     return (
         ConfigLocation(config, machine.location("CLAUDE_CONFIG_DIR", machine.home / ".claude")),
     )
+
+
+def _opencode(machine: Machine) -> tuple[ConfigLocation, ...]:
+    """It follows Linux's convention on every system."""
+    folder = machine.location("XDG_CONFIG_HOME", machine.home / ".config") / "opencode"
+    return _inside(folder, "opencode.json") + _inside(folder, "opencode.jsonc")
 
 
 def _cline(machine: Machine, vscode: Path) -> tuple[ConfigLocation, ...]:

@@ -19,6 +19,27 @@ def entry_name(profile: str) -> str:
 
 
 @dataclass(frozen=True)
+class LaunchKeys:
+    """The keys under which a client's config says how to start a server."""
+
+    env: str = "env"
+    has_args: bool = True
+    """Without `args`, `command` is a list that holds the arguments too."""
+
+    def command(self, argv: list[str]) -> dict[str, Any]:
+        return {"command": argv[0], "args": argv[1:]} if self.has_args else {"command": argv}
+
+    def argv(self, server: Any) -> tuple[str, ...]:
+        """Empty if the server isn't started by a command."""
+        match server:
+            case {"command": str(command), "args": list(args)} if self.has_args:
+                return tuple(map(str, [command, *args]))
+            case {"command": list(argv)} if not self.has_args:
+                return tuple(map(str, argv))
+        return ()
+
+
+@dataclass(frozen=True)
 class ServerConfig:
     """The entry in a client's config that starts `kite mcp` for one profile."""
 
@@ -38,18 +59,15 @@ class ServerConfig:
         return cls(profile, tuple(kite_command()), options, instance_environment())
 
     @classmethod
-    def recognise(cls, name: str, server: Any) -> Self | None:
+    def recognise(cls, name: str, server: Any, keys: LaunchKeys) -> Self | None:
         """Our entry as read from a config, or None if the server is someone else's."""
-        match server:
-            case {"command": str(command), "args": list(args)} if name.startswith(_NAME_PREFIX):
-                argv = tuple(map(str, [command, *args]))
-            case _:
-                return None
-        profile = name.removeprefix(_NAME_PREFIX)
+        if not name.startswith(_NAME_PREFIX):
+            return None
+        profile, argv = name.removeprefix(_NAME_PREFIX), keys.argv(server)
         at = argv.index("--profile") if "--profile" in argv else 0
         if argv[at : at + 3] != ("--profile", profile, "mcp") or not _is_our_program(argv[:at]):
             return None
-        env = server["env"] if isinstance(server.get("env"), dict) else {}
+        env = server[keys.env] if isinstance(server.get(keys.env), dict) else {}
         return cls(profile, argv[:at], argv[at + 3 :], {key: str(env[key]) for key in env})
 
     @property
@@ -68,11 +86,8 @@ class ServerConfig:
     def command_exists(self) -> bool:
         return os.path.isfile(self.program[0])
 
-    @property
-    def launch_settings(self) -> dict[str, Any]:
-        """The keys that every client has in common."""
-        command, *args = self.argv
-        return {"command": command, "args": args} | ({"env": dict(self.env)} if self.env else {})
+    def launch_settings(self, keys: LaunchKeys) -> dict[str, Any]:
+        return keys.command(self.argv) | ({keys.env: dict(self.env)} if self.env else {})
 
 
 def _is_our_program(program: tuple[str, ...]) -> bool:

@@ -6,6 +6,7 @@ from kite_desktop.accounts.settings import Settings
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.commands.connect import connect, disconnect
 from kite_desktop.desktop.clients import entries, find_client
+from tests.support.command_line import run_kite
 
 
 @pytest.fixture(autouse=True)
@@ -59,3 +60,15 @@ def test_disconnecting_a_profile_that_has_been_removed(settings, capsys):
     assert "kite --profile huf disconnect zed" in capsys.readouterr().out
     assert disconnect("zed", "huf") == 0
     assert entries(find_client("zed")) == []
+
+
+async def test_a_running_tray_decides_which_profiles_there_are(rig):
+    """This one was started on a local Kite, which the command's environment knows nothing of."""
+    assert (await run_kite(rig.home, "connect", "cursor")).code == 0
+    assert [entry.profile for entry in entries(find_client("cursor"))] == ["default"]
+
+    refused = await run_kite(rig.home, "--profile", "practice", "connect", "cursor")
+    assert (refused.code, "Known profiles: default" in refused.err) == (2, True)
+
+    assert (await run_kite(rig.home, "disconnect", "cursor")).code == 0
+    assert entries(find_client("cursor")) == []

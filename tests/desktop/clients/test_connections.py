@@ -221,3 +221,27 @@ def test_a_save_by_the_running_client_is_not_overwritten(monkeypatch):
 def test_the_snippet_is_an_entry_of_ours():
     [entry] = entries(having("claude-desktop", snippet("main", read_only=True)))
     assert entry.argv == [COMMAND, *ARGS, *READ_ONLY]
+
+
+def test_opencode_has_its_command_in_one_list_and_keeps_what_was_added(home, monkeypatch):
+    monkeypatch.setenv("KITE_DESKTOP_HOME", str(home))
+    others = '{"mcp": {"docs": {"type": "remote", "url": "http://127.0.0.1:1"}}}'
+    client = having("opencode", others)
+    connect(client, "main", read_only=False)
+    settings = saved(client)
+    assert settings["mcp"]["kite-main"] == {
+        "type": "local",
+        "command": [COMMAND, *ARGS],
+        "environment": {"KITE_DESKTOP_HOME": str(home)},
+        "timeout": 180_000,
+    }
+
+    settings["mcp"]["kite-main"]["command"] += ["--max-reply", "40000"]
+    having("opencode", json.dumps(settings))
+    assert connect(client, "main", read_only=True).outcome is Outcome.UPDATED
+    (entry,) = entries(client)
+    assert entry.argv == [COMMAND, *ARGS, *READ_ONLY, "--max-reply", "40000"]
+    assert entry.env == {"KITE_DESKTOP_HOME": str(home)}
+
+    disconnect(client, "main")
+    assert saved(client) == json.loads(others)

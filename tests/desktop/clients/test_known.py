@@ -38,6 +38,7 @@ def create(path, content="{}"):
         ("win32", "windsurf", "AppData/Roaming/devin/mcp_config.json"),
         ("linux", "codex", ".codex/config.toml"),
         ("linux", "gemini", ".gemini/settings.json"),
+        ("win32", "opencode", ".config/opencode/opencode.json"),
         ("linux", "cline", ".cline/data/settings/cline_mcp_settings.json"),
         ("darwin", "zed", ".config/zed/settings.json"),
         ("win32", "zed", "AppData/Roaming/Zed/settings.json"),
@@ -52,6 +53,7 @@ def test_default_paths(client_on, user_home, platform, name, path):
     [
         ("linux", "zed", "XDG_CONFIG_HOME", "zed/settings.json"),
         ("win32", "vscode", "APPDATA", "Code/User/mcp.json"),
+        ("darwin", "opencode", "XDG_CONFIG_HOME", "opencode/opencode.json"),
         ("linux", "codex", "CODEX_HOME", "config.toml"),
         ("linux", "claude-code", "CLAUDE_CONFIG_DIR", ".claude.json"),
         ("linux", "cline", "CLINE_DIR", "data/settings/cline_mcp_settings.json"),
