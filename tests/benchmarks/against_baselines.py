@@ -4,6 +4,7 @@ import contextlib
 import time
 from statistics import median, quantiles
 
+from tests.benchmarks.live_dialog import approve, click_to_wire, quotes_beside_a_dialog
 from tests.benchmarks.queries import draw_queries
 from tests.benchmarks.stage import mebibytes, open_stage
 from tests.benchmarks.tables import mib, ms, verdict
@@ -58,19 +59,12 @@ def orders(stage, tray, client):
         approve(stage, tray)
         assert client.reply().value["order_id"]
         time.sleep(1)  # an order mostly finds the machine at rest
+    live = [work(stage, tray, client) for work in (click_to_wire, quotes_beside_a_dialog)]
     stage.kite.set_latency(0)
     work, trip = "Order call to dialog painted, 50 ms of Kite latency", median(round_trips)
     yield _within(work, median(painting), trip, 1, "less than one Kite round trip", ms)
     yield _within("The same for a tray's first dialog", painting[0], trip, 1, "the same", ms)
-
-
-def approve(stage, tray):
-    """Clicks Approve once it is armed, and returns when the tray got the click."""
-    began = time.monotonic()
-    button = stage.desktop.screen.window("^Approve").main_button()
-    stage.desktop.screen.xdotool("mousemove", *button, "mousedown", 1, "sleep", 0.1, "mouseup", 1,
-                                 "sleep", 0.1)  # fmt: skip
-    return tray.when("clicked", began)
+    yield from live
 
 
 def refresh(stage, tray, client):

@@ -1,6 +1,6 @@
 """Keeps the benchmark's stage in working order. It asserts no timings."""
 
-from tests.benchmarks.against_baselines import approve
+from tests.benchmarks.live_dialog import approve
 from tests.benchmarks.stage import open_stage
 from tests.support.assistant import RESTING_BUY
 

@@ -9,7 +9,8 @@ from statistics import median
 
 from kite_desktop.base.clock import Clock
 from kite_desktop.server import toolbox
-from tests.benchmarks.against_baselines import approve, share_ids
+from tests.benchmarks.against_baselines import share_ids
+from tests.benchmarks.live_dialog import approve
 from tests.benchmarks.scenes import fill_account, lengthen_journal
 from tests.benchmarks.stage import RATE_WINDOW, mebibytes, open_stage
 from tests.benchmarks.tables import mib, ms
