@@ -14,3 +14,8 @@ from tests.safety.scale import scaled
 async def test_what_was_shown_is_what_happens(home, figures, seed):
     async with Machine(home, seed, figures) as machine:
         await machine.run(steps=100)
+
+
+async def test_what_was_shown_is_what_happens_past_a_crowd(home, figures):
+    async with Machine(home, 0, figures) as machine:
+        await machine.get_out_past_a_crowd()

@@ -32,6 +32,7 @@ class Case:
     question: object = None
     allowances: dict = field(default_factory=dict)  # by leg; none if Kite could not be read
     exits: set = field(default_factory=set)  # the legs that were ever shown to open nothing
+    may_shrink: set = field(default_factory=set)  # those that did, but for orders yet to be sent
     shown_in_full: dict = field(default_factory=dict)  # by leg; a redrawn exit may have shrunk
     stops: set = field(default_factory=set)  # the ids of those that may go with its exits
     cleared: set = field(default_factory=set)
@@ -44,10 +45,12 @@ class Case:
 
     def show(self, book, others):
         """`others` are the app's own orders that may yet reach Kite."""
-        book = book.without(*self.cleared).with_waiting(*others)
+        book = book.without(*self.cleared)
         for leg in self.request.legs:
             if leg.kind == "market" and not self.request.keeps_stops:
                 book = self._with_stops_cut(book, leg)
+        self.may_shrink |= {leg for leg in self.request.legs if not book.opens(leg)}
+        book = book.with_waiting(*others)
         opens, moves = {}, {}
         for leg in self.request.legs:  # an entry is listed before its stop
             opens[leg], moves[leg] = book.opens(leg), book.endangers(leg)
@@ -102,7 +105,7 @@ def check_write(write, link):
         quantity = sign(leg.quantity) * int(terms.get("quantity", abs(leg.quantity)))
         write.order = order = leg._replace(quantity=quantity)
         assert abs(quantity) <= abs(leg.quantity), "larger than was approved"
-        is_exit = leg in case.exits or leg not in case.allowances
+        is_exit = leg in case.exits | case.may_shrink or not case.was_shown_clearly
         assert order == leg or is_exit, "only an exit or a stop may shrink"
         _on_some_reading(
             write, link, is_exit, lambda book, **how: _excess(case, leg, order, book, terms, **how)
