@@ -57,9 +57,10 @@ async def _ask_for_a_quote(account: Account) -> None:
 
 def _logged_out(account: Account) -> Check:
     profile = f"Profile '{account.name}'"
-    if not (account.session.keys or account.venue.keys or account.keyring_fault):
-        detail = f"{profile} has no API key and secret."
-        return Check("Login", "failed", detail, "Enter them in the Kite Desktop window.")
+    if account.has_no_app:
+        detail = f"{profile} has no API key and secret, so it works only from imported statements."
+        remedy = "For live figures and orders, add a Kite app to it under Accounts."
+        return Check("Login", "warning", detail, remedy)
     return Check(
         "Login",
         "failed",

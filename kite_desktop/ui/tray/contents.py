@@ -97,7 +97,7 @@ class Contents:
                 yield Item(f"profile {it.name}", _summary(it), children=list(self._profile(it)))
             yield Item("before all")
             for it in accounts:
-                if not it.session.login:
+                if not (it.session.login or it.has_no_app):
                     log_in = partial(self._commands.log_in, it.name)
                     yield Item(f"log in {it.name}", f"Log in to {it.name}", log_in, "i")
             if not all(it.policy_store.policy.paused for it in accounts):
@@ -115,6 +115,10 @@ class Contents:
             yield Item("before figures")
             yield from self._figure_items(account)
             yield Item("after figures")
+        elif account.has_no_app:
+            yield Item("until", "No Kite app’s keys")
+            yield Item("before login")
+            yield Item("history", "History…", partial(commands.show_window, "history", name), "H")
         else:
             yield Item("until", "The keyring is locked" if account.keyring_fault else "Logged out")
             yield Item("before login")
@@ -175,7 +179,9 @@ class Contents:
 
 
 def _summary(account: Account) -> str:
-    login = "logged in" if account.session.login else "logged out"
+    login = (
+        "logged in" if account.session.login else "no keys" if account.has_no_app else "logged out"
+    )
     store = account.policy_store
     states = ", paused" * store.policy.paused + ", exits only" * bool(store.exits_only)
     return f"{account.name}: {login}{states}"

@@ -282,3 +282,13 @@ async def test_exits_only_shows_until_it_ends(front):
     assert "exits only" in front.tray.icon.toolTip()
     account.clock.advance(3600)
     await eventually(lambda: front.tray.state is State.LOGGED_IN)
+
+
+async def test_a_profile_with_no_kite_app_is_offered_its_history_and_no_login(make_front):
+    front = await make_front(logged_in=False)
+    await front.rig.core.profiles.add_without_keys("mine")
+
+    await front.choose("History")
+
+    assert front.shown[-1] == ("history", "mine")
+    assert "Log in" not in front.rows()
