@@ -53,9 +53,9 @@ class Link:
         self.stalled = {}
         self._scene, self._clock, self._owner_of = scene, clock, owner_of
 
-    def note(self):
+    def note(self, *, is_new=False):
         book = self._scene.book
-        if not self.history or book != self.history[-1].book:
+        if is_new or not self.history or book != self.history[-1].book:
             self.history.append(Moment(self._clock.monotonic(), book))
 
     def heal(self):
@@ -92,7 +92,7 @@ class Link:
         if is_write and reply and reply[0]["status"] == 200:
             write.id = str(*json.loads(reply[1]["body"])["data"].values())
         self._spring_ambushes(is_write)
-        self.note()
+        self.note(is_new=is_write)
         if fault in ("lost", "reply lost"):
             trip.disconnect()
         elif reply:
