@@ -42,10 +42,7 @@ class Announcer:
         if entry.decision != "approved" or self.tell_of_trouble(account, entry):
             return
         if len(entry.attempts) > 1 and not any(it.state == "handed_over" for it in entry.attempts):
-            resting = sum(attempt.has_live_orders for attempt in entry.attempts)
-            how = f"{counted(resting, 'order')} still open" if resting else "every step is done"
-            title = "Plan sent" if resting else "Plan done"
-            self._frontend.notify(Notice(title, f"{entry.shown.headline}: {how}."))
+            self._frontend.notify(_plan_notice(entry))
         entry.is_announced = True
 
     def tell_of_trouble(self, account: Account, entry: Entry) -> bool:
@@ -108,6 +105,19 @@ def _untold(entry: Entry) -> list[Attempt]:
     return [it for it in entry.attempts if it.went_wrong and not it.is_announced]
 
 
+def _plan_notice(entry: Entry) -> Notice:
+    headline = entry.shown.headline
+    if wrong := [it for it in entry.attempts if it.went_wrong]:  # told of while it stood by
+        return Notice("Plan ended", f"{headline}: {_how_many(wrong, entry)}.")
+    if resting := sum(attempt.has_live_orders for attempt in entry.attempts):
+        return Notice("Plan sent", f"{headline}: {counted(resting, 'order')} still open.")
+    return Notice("Plan done", f"{headline}: every step is done.")
+
+
+def _how_many(wrong: list[Attempt], entry: Entry) -> str:
+    return f"{len(wrong)} of {counted(len(entry.attempts), 'step')} did not happen as approved"
+
+
 def _notice(entry: Entry, wrong: list[Attempt], left: str) -> Notice:
     """What is left comes early, since a desktop cuts a long notification short."""
     title = _TROUBLE_TITLES.get(entry.status, "Only partly done")
@@ -117,5 +127,5 @@ def _notice(entry: Entry, wrong: list[Attempt], left: str) -> Notice:
         how = "it may or may not have gone through. Look in Kite before you send it again"
     if len(entry.attempts) == 1 or entry.failure:
         return Notice(title, f"{entry.shown.headline}: {how}. {left}".strip())
-    count = f"{len(wrong)} of {counted(len(entry.attempts), 'step')} did not happen as approved"
+    count = _how_many(wrong, entry)
     return Notice(title, f"{entry.shown.headline}: {count}. {left} {first.headline}: {how}.")

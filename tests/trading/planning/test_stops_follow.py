@@ -333,3 +333,18 @@ async def test_only_one_resting_purchase_passes_caps_as_cover_for_a_short(holder
 
     again = market(wing, 65, order_type="LIMIT", price=3)
     assert code_of(await holder.refusal("orders place", **again)) == "limit_exceeded"
+
+
+async def test_a_plan_that_went_wrong_before_its_last_step_is_not_then_called_done(trader, future):
+    trader.kite.hold_next_order(future)
+    trader.kite.reject_next_order(TCS)
+    asked = await trader.ask("orders basket", legs=[market(future, -130), market(TCS, 1)])
+    asked.question.approve()
+    await trader.in_time(lambda: trader.person.notices)
+
+    trader.kite.fill_order(trader.live_orders()[0]["order_id"])
+    await trader.in_time(asked.approval.finished.is_set)
+
+    assert "1 of 3 steps did not happen" in await trader.notice("Plan ended")
+    assert not trader.active_gtts()
+    await asked.call
