@@ -12,9 +12,14 @@ ERAS = ["auto", "legacy"]  # auto discovers the newest
 TOPICS = {
     "/daily-review": ["/daily-review/after-close"],
     "/history": ["/history/lots", "/history/tax"],
-    "/holdings": ["/holdings/concentration", "/holdings/positions", "/holdings/risk"],
+    "/holdings": [
+        "/holdings/concentration",
+        "/holdings/investing",
+        "/holdings/positions",
+        "/holdings/risk",
+    ],
     "/market-data": [],
-    "/orders": ["/orders/prepare", "/orders/reconcile"],
+    "/orders": ["/orders/plans", "/orders/prepare", "/orders/reconcile"],
     "/technical-analysis": ["/technical-analysis/moving-averages", "/technical-analysis/rsi"],
     "/triggers-and-alerts": [],
     "/troubleshooting": [],
@@ -113,6 +118,7 @@ async def test_every_example_call_works_on_the_practice_account(rig, assistant, 
     rig.person.always = "approve"
     blanks = await assistant.call("orders", mode="place", **RESTING_BUY)
     blanks["today"] = rig.clock.today().isoformat()
+    blanks["near"], blanks["far"], *_ = rig.kite.call(lambda kite: kite.contracts("NIFTY", "FUT"))
     calls = examples(await page(assistant, key))
 
     assert calls

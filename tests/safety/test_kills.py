@@ -5,6 +5,7 @@ Each step is held open from outside: by locking the journal, or by stalling Kite
 
 import contextlib
 import itertools
+import random
 import re
 import socket
 from urllib.parse import urlsplit
@@ -12,8 +13,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from kite_desktop.trading.journal.store import Journal
+from tests.safety import plans
 from tests.safety.client import ERAS, YES
-from tests.safety.scale import scaled
+from tests.safety.scale import IS_FULL, scaled
 from tests.safety.tray import ForkedTray, journal_locked
 from tests.support.waiting import eventually
 
@@ -32,11 +34,17 @@ def kite_out_of_reach(tray):
     tray.kite.start()
 
 
+@contextlib.asynccontextmanager
+async def opened_journal(home):
+    journal = Journal(home)
+    yield journal
+    await journal.close()
+
+
 async def journalled(tray, tag):
     """The open entry on disk that has this tag, and the state of its attempt."""
-    journal = Journal(tray.home)
-    entries = await journal.left_open()
-    await journal.close()
+    async with opened_journal(tray.home) as journal:
+        entries = await journal.left_open()
     (found,) = [
         (entry.id, attempt.state)
         for entry in entries
@@ -136,6 +144,41 @@ async def test_a_kill_at_any_step_neither_repeats_nor_loses_an_order(tray, figur
         figures[f"kills: {step.__name__.replace('_', ' ')}"] += 1
 
     figures["orders at Kite, each found by its tag"] += len(placed)
+
+
+@pytest.mark.parametrize("seed", range(scaled(1, 10)))
+@pytest.mark.parametrize("set_up", plans.PLANS if IS_FULL else plans.PLANS[::3])
+async def test_a_kill_in_mid_plan_leaves_only_steps_not_taken(
+    home, tmp_path, figures, set_up, seed
+):
+    chance = random.Random(f"{set_up.__name__} {seed}")
+    policy = {"approval": "client", "type_to_confirm_above": 10**9}
+    async with ForkedTray(home, tmp_path, policy) as tray:
+        client, plan = await tray.connect(ERAS[seed % 2], has_forms=True), tray.kite.call(set_up)
+        stall = tray.wire.hang(*chance.choice(plan.writes), after=chance.random() < 0.5)
+        call = client.call(plan.tool, **plan.arguments)
+        await eventually(lambda: call.form or call.reply.done())
+        assert call.form, call.reply.result().text
+        last_call = call.answer(YES)
+        await eventually(lambda: stall.hits)
+
+        tray.kill()
+
+        assert (await last_call).text.startswith(UNKNOWN)
+        async with opened_journal(home) as journal:
+            (entry,) = await journal.left_open()
+        journalled_as_sent = [it for it in entry.attempts if it.state != "unsent"]
+        tray.wire.heal()
+        await tray.start()
+        await client.reconnected()
+        await client.call("orders", mode="approval_status", approval_id=entry.id)
+        assert len(tray.wire.writes) <= len(journalled_as_sent)  # nothing resumed
+        async with opened_journal(home) as journal:
+            entry = await journal.get(entry.id)
+        assert entry.is_finished
+        plans.check_reported_truly(entry, tray.wire)
+        tray.kite.call(plan.check_account)
+    figures["kills in the middle of a plan"] += 1
 
 
 async def kill_during(step, tray, client, number):

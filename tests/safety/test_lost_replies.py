@@ -7,6 +7,7 @@ from functools import partial
 
 import pytest
 
+from tests.safety import plans
 from tests.safety.client import ERAS, Client, hurried
 from tests.safety.scale import scaled
 from tests.support.faults import Wire
@@ -87,6 +88,30 @@ async def test_no_order_is_repeated_lost_or_wrongly_called_failed(rig, figures, 
         assert len(rig.orders()) > len(sent) / 4
 
 
+@pytest.mark.parametrize("seed", range(scaled(1, 20)))
+@pytest.mark.parametrize("set_up", plans.PLANS)
+async def test_no_step_of_a_plan_is_repeated_or_misreported(rig, figures, set_up, seed):
+    chance = random.Random(f"{set_up.__name__} {seed}")
+    rig.person.always = "approve"
+    plan = rig.kite.call(set_up)
+    method, path = chance.choice(plan.writes)
+    name = chance.choice(list(FAULTS))
+    struck = FAULTS[name](rig.wire, method, path).hits
+
+    async with Client(rig.home, ERAS[seed % 2]) as client:
+        await until_ended(client.call(plan.tool, **plan.arguments), client, rig.clock)
+        rig.wire.heal()
+        await rig.restart()
+        await rig.core.trading.follower.recover()
+        await rig.core.trading.follower.refresh(rig.account)
+
+    entry = await rig.core.trading.journal.get(rig.person.questions[0].approval.id)
+    assert struck
+    plans.check_reported_truly(entry, rig.wire)
+    rig.kite.call(plan.check_account)
+    figures["plans with a fault in one step"] += 1
+
+
 def some_order(chance, quantity):
     symbol = chance.choice(list(PRICES))
     side = chance.choice(["BUY", "BUY", "SELL"])
@@ -114,14 +139,19 @@ async def send_through(fault, rig, client, orders, chance):
     await eventually(lambda: call.reply.done() or len(rig.wire.writes) > earlier)
     if chance.random() < 0.3:
         rig.wire.bad_gateway("GET", "/orders", times=None)  # so the search for it fails too
-    reply = await hurried(call, rig.clock)
-    while not reply.is_error and reply.value.get("status") == "in_progress":
-        approval_id = reply.value["approval_id"]
-        call = client.call("orders", mode="approval_status", approval_id=approval_id)
-        reply = await hurried(call, rig.clock)
+    reply = await until_ended(call, client, rig.clock)
 
     rig.wire.heal()  # a request that timed out lands only now
     return reply, bool(struck)
+
+
+async def until_ended(call, client, clock):
+    reply = await hurried(call, clock)
+    while not reply.is_error and reply.value.get("status") == "in_progress":
+        approval_id = reply.value["approval_id"]
+        call = client.call("orders", mode="approval_status", approval_id=approval_id)
+        reply = await hurried(call, clock)
+    return reply
 
 
 def verdicts(reply, size):

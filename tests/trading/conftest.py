@@ -1,3 +1,4 @@
+import httpx
 import pytest
 
 from tests.support.trader import Trader
@@ -23,3 +24,9 @@ async def holder(make_trader):
     trader = await make_trader(policy={"max_order_value": 0})
     trader.kite.set_position("NSE:TCS", "MIS", 100, 3200)
     return trader
+
+
+@pytest.fixture
+async def browser():
+    async with httpx.AsyncClient(follow_redirects=True, trust_env=False, verify=False) as client:
+        yield client

@@ -112,6 +112,8 @@ class LastCheck:
             if not effect.only_reduces or at_most < step.action.quantity:
                 if not (smaller := cut_to_fit(step, effect, at_most)):
                     raise NothingLeft(step)
+                if smaller.action.adds == smaller.action.replaces:
+                    raise _changed("No more is held than before, so the stop stays as it is.")
                 step, effect = smaller, effect_of(smaller, ledger, snapshot)
         if reason := worsening(self._shown.effects[position], effect):
             raise _changed(reason)

@@ -1,17 +1,15 @@
 """With no static IP, the person finishes an approved order on Kite's own page."""
 
 import asyncio
-import html
 import json
 import re
-from urllib.parse import urljoin
 
-import httpx
 import pytest
 
 from kite_desktop.accounts.callback_server import bind
 from kite_desktop.broker.route import Route
 from tests.support.assistant import error_of, value_of
+from tests.support.kite_pages import finish_on_kite, hidden_fields, press_button
 from tests.support.trader import STOP_GTT, code_of, limit, market
 from tests.support.waiting import eventually
 
@@ -26,27 +24,6 @@ async def unlisted(make_trader):
 async def trader(unlisted):
     await unlisted.rig.account.set_route(Route(static_ip=False))
     return unlisted
-
-
-@pytest.fixture
-async def browser():
-    async with httpx.AsyncClient(follow_redirects=True, trust_env=False, verify=False) as client:
-        yield client
-
-
-def hidden_fields(page):
-    pairs = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page.text)
-    return {name: html.unescape(value) for name, value in pairs}
-
-
-async def press_button(browser, page):
-    (action,) = re.findall(r'<form[^>]* action="([^"]*)"', page.text)
-    return await browser.post(urljoin(str(page.url), action), data=hidden_fields(page))
-
-
-async def finish_on_kite(trader, browser):
-    ours = await browser.get(trader.person.opened_urls[-1])
-    return await press_button(browser, await press_button(browser, ours))
 
 
 async def test_a_refusal_for_the_address_names_it_and_the_ways_out_and_keeps_the_login(unlisted):

@@ -89,6 +89,7 @@ async def test_a_stop_grows_only_with_a_purchase_that_filled(trader):
     result = await trader.do("plan rebalance", weights=weights(TCS=1, INFY=1))
 
     assert result["status"] == "incomplete"
+    assert len(trader.wire.sent("PUT", "/gtt")) == 1
     assert stopped(trader) == {(INFY, "CNC"): 100 + trader.position(INFY), (TCS, "CNC"): 25}
 
 
