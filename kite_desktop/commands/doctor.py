@@ -1,6 +1,5 @@
 """`kite doctor`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ def doctor(profile: str | None, report: str | None) -> int:
     answer = _examination(profile)
     # It is this terminal's PATH that matters here, not the tray's.
     checks = [check for check in answer["checks"] if check["name"] != ON_PATH]
-    checks += map(asdict, other_kite_on_path())
+    checks += (check.as_json() for check in other_kite_on_path())
     width = max(len(check["name"]) for check in checks)
     for check in checks:
         label = "FAILED" if check["state"] == "failed" else check["state"]

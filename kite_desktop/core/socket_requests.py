@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
@@ -107,7 +107,7 @@ class SocketRequests:
             case "import":
                 await serve_import(self.history, account, greeting.files, greeting.undo, connection)
             case "doctor":
-                checks = [asdict(check) for check in await self.doctor.examine(account)]
+                checks = [check.as_json() for check in await self.doctor.examine(account)]
                 await connection.answer(checks=checks, report=self.doctor.for_bug_report(account))
 
     async def _serve_mcp(

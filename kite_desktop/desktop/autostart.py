@@ -14,7 +14,10 @@ from typing import Any, Protocol
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.executables import tray_command
 from kite_desktop.base.files import write_atomically
+from kite_desktop.desktop.desktop_file import desktop_file
 from kite_desktop.desktop.machine import HOME_VARIABLE, Machine, instance_environment
+
+_AT_LOGIN = "Starting at login"
 
 
 class Autostart(Protocol):
@@ -52,27 +55,28 @@ def system_autostart() -> Autostart:
     return DesktopEntry(launch, Machine())
 
 
-class _LoginFile:
-    """An autostart entry that is one file."""
+class EntryFile:
+    """An entry that the system has for as long as its file exists."""
 
-    def __init__(self, path: Path, content: bytes) -> None:
+    def __init__(self, path: Path, content: bytes, purpose: str = _AT_LOGIN) -> None:
         self.path = path
         self._content = content
+        self._purpose = purpose
 
     def enabled(self) -> bool:
         return self.path.is_file()
 
     def enable(self) -> None:
-        with _explaining_failure():
+        with _explaining_failure(self._purpose):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(self.path, self._content)
 
     def disable(self) -> None:
-        with _explaining_failure():
+        with _explaining_failure(self._purpose):
             self.path.unlink(missing_ok=True)
 
 
-class DesktopEntry(_LoginFile):
+class DesktopEntry(EntryFile):
     """Linux: a file in the XDG autostart folder."""
 
     # How desktops' own settings turn an entry off.
@@ -81,35 +85,14 @@ class DesktopEntry(_LoginFile):
     )
 
     def __init__(self, launch: Launch, machine: Machine) -> None:
-        # Always through `env`: GLib looks for the first word before it turns %% back into %.
-        words = [*(f"{name}={value}" for name, value in launch.env.items()), *launch.command]
-        content = (
-            "[Desktop Entry]\n"
-            "Type=Application\n"
-            "Name=Kite Desktop\n"
-            "Icon=kite-desktop\n"
-            f"Exec=env {' '.join(map(self._quoted, words))}\n"
-            # Desktops skip the entry once this has been uninstalled.
-            f"TryExec={self._escaped(launch.command[0])}\n"
-        )
         path = machine.config_home / "autostart" / f"{launch.name}.desktop"
-        super().__init__(path, content.encode())
+        super().__init__(path, desktop_file(launch.command, launch.env, Icon="kite-desktop"))
 
     def enabled(self) -> bool:
         return super().enabled() and not self._TURNED_OFF.search(self.path.read_bytes())
 
-    @classmethod
-    def _quoted(cls, word: str) -> str:
-        """One word of `Exec`, escaped as the format requires: as an argument, then as a value."""
-        argument = re.sub(r'["`$\\]', r"\\\g<0>", word).replace("%", "%%")
-        return f'"{cls._escaped(argument)}"'
 
-    @staticmethod
-    def _escaped(value: str) -> str:
-        return value.replace("\\", "\\\\").replace("\n", "\\n")
-
-
-class LaunchAgent(_LoginFile):
+class LaunchAgent(EntryFile):
     """macOS: a property list that launchd reads at the next login."""
 
     def __init__(self, launch: Launch, machine: Machine) -> None:
@@ -190,8 +173,8 @@ if sys.platform == "win32":
 
 
 @contextmanager
-def _explaining_failure() -> Iterator[None]:
+def _explaining_failure(purpose: str = _AT_LOGIN) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(f"Starting at login couldn't be changed: {error}") from None
+        raise UserError(f"{purpose} couldn't be changed: {error}") from None

@@ -12,7 +12,7 @@ from socket import create_server
 from kite_desktop import __version__
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.executables import kite_command
-from kite_desktop.doctor.check import Check
+from kite_desktop.doctor.check import Check, LogIn, OpenPage
 from kite_desktop.link.dial import Link
 
 ON_PATH = "Command"
@@ -48,7 +48,9 @@ def socket(folder: Path) -> Check:
 
 def keyring(is_present: bool, fault: str | None = None) -> Check:
     if fault:
-        return Check("Keyring", "failed", fault, "Unlock the keyring, then choose Log in.")
+        return Check(
+            "Keyring", "failed", fault, "Unlock the keyring, then choose Log in.", (LogIn(),)
+        )
     if is_present:
         return Check("Keyring", "ok", "Secrets are kept in the OS keyring.")
     return Check(
@@ -70,6 +72,7 @@ def callback_port(port: int, is_ours: bool) -> Check:
             f"Another program is using port {port}, where Kite sends the login.",
             "Close that program, or choose another port in Settings and put the new redirect URL "
             "in your app at developers.kite.trade.",
+            (OpenPage("settings"),),
         )
     return Check("Callback port", "ok", f"Port {port} is ready for the login.")
 

@@ -11,7 +11,7 @@ from kite_desktop.broker.models.user import User
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.doctor.assumptions.monitor import AssumptionMonitor
 from kite_desktop.doctor.assumptions.outcome import TITLE, disagreement
-from kite_desktop.doctor.check import Check
+from kite_desktop.doctor.check import DEVELOPER_SITE, Check, LogIn, OpenPage, OpenSite
 
 _TIMEOUT = 4.0
 _TIMEOUT_FOR_EVERYTHING = 20.0
@@ -60,12 +60,13 @@ def _logged_out(account: Account) -> Check:
     if account.has_no_app:
         detail = f"{profile} has no API key and secret, so it works only from imported statements."
         remedy = "For live figures and orders, add a Kite app to it under Accounts."
-        return Check("Login", "warning", detail, remedy)
+        return Check("Login", "warning", detail, remedy, (OpenPage("accounts"),))
     return Check(
         "Login",
         "failed",
         f"{profile} is logged out, so its plan, the clock and the depository were not checked.",
         f"Choose Log in from the tray icon, or run `kite --profile {account.name} login`.",
+        (LogIn(),),
     )
 
 
@@ -79,6 +80,7 @@ def _plan(account: Account) -> Check:
         "warning",
         "The free Personal plan has no quotes or candles. Everything else works.",
         "If you want them, create a paid Connect app at developers.kite.trade.",
+        (DEVELOPER_SITE,),
     )
 
 
@@ -110,4 +112,5 @@ def _depository(user: User) -> Check:
         "Kite reports no DDPI or POA, so selling holdings needs your CDSL TPIN each day.",
         "Kite Desktop offers that page when a sale needs it. To skip it, and for sell GTTs that "
         "fire while you are away, activate DDPI in Zerodha's Console.",
+        (OpenSite("console.zerodha.com"),),
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.database import StorageError
 from kite_desktop.base.text import counted
-from kite_desktop.doctor.check import Check
+from kite_desktop.doctor.check import DEVELOPER_SITE, Check, OpenPage
 from kite_desktop.doctor.computer import write_fault
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.trading.journal.store import Filter
@@ -51,6 +51,7 @@ async def journal(trading: Trading, folder: Path) -> Check:
             "warning",
             f"{counted(len(unknown), 'attempt')} may or may not have gone through.",
             "Look in Kite's order book, then dismiss each one under Activity.",
+            (OpenPage("activity"),),
         )
     return Check("Journal", "ok", "Readable, with no outcome unknown.")
 
@@ -72,6 +73,6 @@ async def address_refusal(trading: Trading, account: Account) -> list[Check]:
     detail = f"On {entry.created_at:%d %b at %H:%M} IST Kite refused an order: {said}"
     remedy = (
         "Unless you have since, whitelist that address at developers.kite.trade, set a fixed-IP "
-        "proxy, or untick 'I have a whitelisted static IP' in Settings."
+        "proxy, or untick 'Send orders straight to Kite' in Settings."
     )
-    return [Check(name, "warning", detail, remedy)]
+    return [Check(name, "warning", detail, remedy, (DEVELOPER_SITE, OpenPage("settings")))]

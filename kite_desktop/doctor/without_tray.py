@@ -1,6 +1,5 @@
 """The checks that `kite doctor` can run when the tray is down."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 from kite_desktop.accounts.settings import Settings
@@ -33,4 +32,4 @@ def checks_without_tray() -> list[dict[str, str]]:
             computer.callback_port(settings.callback_port, is_ours=False),
             *client_configs(folder, settings.profile_names),
         ]
-    return [asdict(check) for check in found]
+    return [check.as_json() for check in found]

@@ -20,6 +20,7 @@ from kite_desktop.link.connection import Connection
 from kite_desktop.server import replies, skills, toolbox
 from kite_desktop.server.approvals import Approvals
 from kite_desktop.server.call import Call, Client, RequestContext, Services
+from kite_desktop.server.callers import Callers, LatestCall
 from kite_desktop.server.stream import Wire
 from kite_desktop.server.tool import Tool
 from kite_desktop.server.tool_schemas import advertise
@@ -64,6 +65,7 @@ async def _lifespan(_server: Server[Client]) -> AsyncIterator[Client]:
 
 class McpServer:
     def __init__(self, services: Services) -> None:
+        self.callers = Callers()
         self._services = services
         self._approvals = Approvals()
         self._calls: set[asyncio.Task[Any]] = set()  # in flight; each task also sends the reply
@@ -143,6 +145,8 @@ class McpServer:
             account = await self._account(client)
             call = Call(self._services, account, request, account.clock.monotonic(), number)
             tool = _find_tool(call, params.name)
+            now = account.clock.now()
+            self.callers.note(LatestCall(account.name, call.caller.name, tool.name, now))
             result = await self._run(call, tool, params)
             if isinstance(result, mcp_types.InputRequiredResult):
                 return result

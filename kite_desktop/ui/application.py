@@ -23,7 +23,7 @@ ICON_FILE = RESOURCES / "icons" / f"{APP_ID}.svg"
 
 def create_application() -> QApplication:
     os.environ.setdefault("QT_MAC_SET_RAISE_PROCESS", "0")  # or raising a dialog takes the keyboard
-    application = QApplication(sys.argv[:1])
+    application = QApplication([*sys.argv[:1], *_theme_arguments()])
     application.setApplicationName(APP_NAME)
     application.setApplicationVersion(__version__)
     application.setDesktopFileName(APP_ID)
@@ -32,6 +32,12 @@ def create_application() -> QApplication:
     application.setStyle("Fusion")
     theme.follow_system(application)
     return application
+
+
+def _theme_arguments() -> list[str]:
+    """Our Qt can't load a Linux desktop's own theme, so it asks the portal about dark mode."""
+    is_on_desktop = sys.platform == "linux" and os.environ.get("QT_QPA_PLATFORM") != "offscreen"
+    return ["-platformtheme", "xdgdesktopportal"] if is_on_desktop else []
 
 
 def run_to_the_end(

@@ -41,11 +41,11 @@ def test_setting_up_an_account(user):
     user.see("(AB1234) until 06:00 IST on Wednesday")
     user.click("Continue")
 
+    user.type_in("Cap on one order", "2 lakh")
     user.click("Connect Claude Desktop")
     user.press("Test connection: Claude Desktop, personal")
     user.see("It works")
-    user.click("Finish")
-    user.see("Kite asks for a fresh login each day")
+    user.see("No assistant has called yet")
 
     config = json.loads((config_home / "Claude" / "claude_desktop_config.json").read_text())
     entry = config["mcpServers"]["kite-personal"]
@@ -53,9 +53,12 @@ def test_setting_up_an_account(user):
     with McpClient([entry["command"], *entry["args"]], "Claude", environment=bare) as client:
         holdings = client.call_tool("portfolio", {"mode": "holdings"})["data"]
     assert "INFY" in [row["tradingsymbol"] for row in holdings]
+    user.see("“Claude” called the portfolio tool")
+    user.click("Finish")
+    user.see("Kite asks for a fresh login each day")
 
     user.see("instruments, as of")
-    user.screen.press("ctrl+6")
+    user.screen.press("ctrl+7")
     user.see("Everything is in order")
     doctor = user.desktop.kite("doctor")
     assert doctor.returncode == 0, doctor.stdout

@@ -94,6 +94,7 @@ class Approval:
             profile=account.name,
             user_id=login.user_id,
             client=caller.name,
+            is_client_self_reported=caller.is_self_reported,
             created_at=now,
             shown=self.review(),
             attempts=[

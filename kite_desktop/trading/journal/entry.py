@@ -188,7 +188,8 @@ class Entry(BaseModel):
     id: str
     profile: str
     user_id: str
-    client: str  # as it named itself
+    client: str
+    is_client_self_reported: bool = True  # False only for the app's own menus and buttons
     created_at: AwareDatetime
     shown: Review
     attempts: list[Attempt]  # in the order of sending

@@ -22,6 +22,7 @@ class Window(View):
         self.setWindowTitle(title)
         scale = max(self.fontMetrics().height() / _USUAL_LINE_HEIGHT, 1)
         room = self.screen().availableSize() * 0.95
+        self.comfortable_width = (smallest * scale).width()
         self.setMinimumSize((smallest * scale).boundedTo(room))
         self.resize((usual * scale).boundedTo(room))
         self.bind("Ctrl+W", self.close)

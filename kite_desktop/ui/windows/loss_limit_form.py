@@ -23,6 +23,13 @@ _ABOUT = (
 )
 
 
+async def vet_loss_limit(account: Account, limit: Decimal) -> str | None:
+    """A warning if today's loss has already reached it. Raises InvalidInput."""
+    if limit == 0:
+        raise InvalidInput("The daily loss limit must be above 0. Leave it blank for none.")
+    return await warning_if_reached(account, limit) if account.session.login else None
+
+
 class LossLimitForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -70,10 +77,7 @@ class LossLimitForm(QWidget):
     async def _save_limit(self) -> str:
         assert self._account
         limit = read_amount(self._limit.text(), self._limit.accessibleName())
-        if limit == 0:
-            raise InvalidInput("The daily loss limit must be above 0. Leave it blank for none.")
-        can_read = limit and self._account.session.login
-        if limit and can_read and (warning := await warning_if_reached(self._account, limit)):
+        if limit is not None and (warning := await vet_loss_limit(self._account, limit)):
             self._ask(warning, max_daily_loss=limit)
             return ""
         return await self._change(max_daily_loss=limit)

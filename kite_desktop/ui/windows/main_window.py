@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QStackedWidget
 
 from kite_desktop.base.text import counted
@@ -36,7 +36,7 @@ class MainWindow(Window):
             "activity": ActivityPage,
             "history": HistoryPage,
             "settings": SettingsPage,
-            "doctor": DoctorPage,
+            "doctor": partial(DoctorPage, on_navigate=self.navigate_to),
         }
         self._names = list(self._builders)
         self.pages: dict[str, Page] = {}  # those seen so far
@@ -50,7 +50,8 @@ class MainWindow(Window):
         self._strip = panel(beside(self._waiting, review), "strip", (MARGINS[0], 8))
         content = column(self._strip, self._stack, spacing=0)
         content.setStretchFactor(self._stack, 1)
-        self.setLayout(row(self._build_sidebar(), content, spacing=0))
+        self._sidebar = self._build_sidebar()
+        self.setLayout(row(self._sidebar, content, spacing=0))
 
         self.bind("Ctrl+R", self._review)
         self.refresh_on(core.profiles.changed, core.trading.gate.changed)
@@ -68,7 +69,21 @@ class MainWindow(Window):
         paused, is_all = self._paused_profiles(), self._is_all_paused
         self._paused.setText("Trading is paused" if is_all else f"Paused: {', '.join(paused)}")
         self._paused.setVisible(bool(paused))
-        self._pause.setText("Resume in Limits" if is_all else "Pause trading")
+        text = "Resume in Limits" if is_all else "Pause trading"
+        self._pause.setAccessibleName(text)
+        self._pause.setText(text.split()[0] if self._is_cramped else text)
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        """On a small screen the sidebar gives way, so that the pages keep their width."""
+        letter, margin = self.fontMetrics().averageCharWidth(), 4 if self._is_cramped else 12
+        self._sidebar.setFixedWidth(letter * 10 + 36 if self._is_cramped else letter * 20 + 64)
+        self._sidebar_parts.setContentsMargins(margin, margin, margin, margin)
+        self._brand.setHidden(self._is_cramped)
+        self.refresh()
+
+    @property
+    def _is_cramped(self) -> bool:
+        return self.width() < self.comfortable_width
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         position = event.key() - Qt.Key.Key_1
@@ -90,12 +105,11 @@ class MainWindow(Window):
         self._pause = action("Pause trading", self._pause_or_resume)
         self._pausing = StatusLine()
         brand = row(self.logo(26), label("Kite Desktop", "heading", wrap=False), STRETCH)
-        brand.setContentsMargins(6, 10, 0, 12)
+        self._brand = panel(brand, margins=(6, 11))
         self._quit = action("Quit", self.quit, "quiet")
-        parts = column(brand, self._list, self._paused, self._pausing, self._pause, self._quit)
-        sidebar = panel(parts, "sidebar", (12, 12))
-        sidebar.setFixedWidth(self.fontMetrics().averageCharWidth() * 20 + 64)
-        return sidebar
+        parts = (self._brand, self._list, self._paused, self._pausing, self._pause, self._quit)
+        self._sidebar_parts = column(*parts, spacing=6)
+        return panel(self._sidebar_parts, "sidebar")
 
     def _show_page(self, position: int) -> None:
         name = self._names[position]

@@ -30,7 +30,7 @@ class Windows:
 
         On a first run the welcome window comes instead, unless the person is practising.
         """
-        is_practising = profile == PRACTICE or _is_open(self.main)
+        is_practising = PRACTICE in (profile, *self._core.profiles.accounts) or _is_open(self.main)
         is_setting_up = _is_open(self.welcome) and (page, profile) == ("accounts", None)
         if is_setting_up or (self.is_first_run and not is_practising):
             self._show_welcome(is_first_run=True)

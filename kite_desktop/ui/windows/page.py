@@ -107,5 +107,6 @@ def heading(title: str, purpose: str, *controls: QWidget) -> QVBoxLayout:
 def scrolling_column(*parts: Part) -> QScrollArea:
     area = scrolling(panel(column(*parts, spacing=12), margins=MARGINS), "Page")
     area.setProperty("role", "page")
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # it follows the focus among its controls
     return area

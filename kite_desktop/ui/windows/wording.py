@@ -30,3 +30,9 @@ STATUSES = DECISIONS | {
 
 def outcome(summary: str) -> str:
     return capitalised(summary)
+
+
+WHAT_IT_SEES = (
+    "An assistant can see your name, holdings, funds, orders and history, but never your keys or "
+    "password. What it reads goes to the company that makes it."
+)

@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QFileDialog
 
 from kite_desktop.base.errors import UserError
 from kite_desktop.trading.journal.store import Filter
+from kite_desktop.ui.tray import Commands
 from kite_desktop.ui.windows.activity.export import export
 from kite_desktop.ui.windows.activity.model import PAGE
 from tests.support.assistant import RESTING_BUY
+from tests.support.trader import PRICE_ALERT, Trader
 from tests.support.waiting import eventually
 from tests.support.windows import declined_entry, fill, pick, press, see, text_of
 
@@ -116,3 +118,20 @@ async def test_a_damaged_journal_shows_its_message(home, make_rig, open_windows)
     window = open_windows(await make_rig(), "activity").main
     await see(window, "journal.sqlite3 can't be used")
     assert "Nothing has been proposed" not in text_of(window)
+
+
+async def test_the_trays_own_cancellation_and_an_alert_are_named_plainly(rig, open_windows):
+    trader = Trader(rig, await rig.connect())
+    order_id = (await trader.do("orders place", **RESTING_BUY))["order_id"]
+    await trader.call("alerts create", **PRICE_ALERT)
+    window = open_windows(rig, "activity").main
+    page, commands = window.pages["activity"], Commands(rig.core, show_window=None)
+
+    commands.cancel_order(rig.account, order_id)
+
+    await eventually(lambda: len(page.model.lines) == 3)
+    page.table.selectRow(0)
+    await see(window, "Kite Desktop's tray menu")
+    assert "self-reported" not in text_of(window)
+    assert all(part in page.model.lines[1].headline for part in ("INFY", "1,400"))
+    await commands.close()

@@ -1,25 +1,27 @@
 from PySide6.QtGui import QGuiApplication
 
 from kite_desktop.desktop import clients
-from tests.support.windows import find, names, pick, press, see
+from tests.support.waiting import eventually
+from tests.support.windows import find, pick, press, see, text_of
 
 
 async def test_connecting_updating_and_disconnecting(fresh, personal, open_windows, user_home):
     (user_home / ".codex").mkdir()
     window, codex = open_windows(fresh, "clients").main, clients.find_client("codex")
     await find(window, "Connect Codex")
-    assert [it for it in names(window) if it.startswith("Connect ")][1] == "Connect Codex"
+    assert "No assistant was found" not in text_of(window)
+    assert text_of(window).index("Codex") < text_of(window).index("Not found on this computer")
     await press(window, "Connect Codex")
-    await see(window, "Connected to 'personal'")
+    await see(window, "Set up for 'personal'")
     await press(window, "Connect as read-only")
     await press(window, "Update Codex")
-    await see(window, "Connected to 'personal', read-only")
+    await see(window, "Set up for 'personal', read-only")
     await press(window, "Test connection: Codex, personal")
     await see(window, "Codex will get 10 tools")
 
     await pick(window, "Profile", "practice")
     await press(window, "Connect Codex")
-    await see(window, "Connected to 'practice'")
+    await see(window, "Set up for 'practice'")
     await press(window, "Disconnect Codex, personal")
     await see(window, "Disconnected. Now quit Codex")
     assert [it.profile for it in clients.entries(codex)] == ["practice"]
@@ -36,3 +38,23 @@ async def test_a_config_that_does_not_parse_is_named_and_left(rig, open_windows,
     await press(window, "Connect Cursor")
     await find(window, "Connect Cursor")
     assert config.read_text() == "{\noops"
+
+
+async def test_with_no_assistant_it_helps_to_get_one(rig, open_windows, user_home):
+    window = open_windows(rig, "clients").main
+    await press(window, "Get Cursor")
+    assert await eventually(lambda: rig.person.opened_urls) == ["https://cursor.com/downloads"]
+
+    (user_home / ".cursor").mkdir()
+    await press(window, "Look again")
+    await eventually(lambda: "No assistant was found" not in text_of(window))
+
+
+async def test_a_client_that_was_not_found_is_never_called_connected(rig, open_windows):
+    window = open_windows(rig, "clients").main
+
+    await press(window, "Connect Zed")
+
+    await see(window, "Zed was not found, so this waits until you install it.")
+    assert "Connected" not in text_of(window)
+    assert "No assistant has called yet" in text_of(window)

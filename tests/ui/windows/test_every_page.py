@@ -1,7 +1,10 @@
-"""What must hold on every page and step."""
+"""What must hold on every page and step. WINDOW_SCREENSHOTS names a folder for pictures."""
+
+import itertools
+import os
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QRadioButton, QScrollArea
 
@@ -9,6 +12,7 @@ from kite_desktop.desktop import clients
 from tests.support.waiting import eventually
 from tests.support.windows import controls, declined_entry, fill, find, name_of, press, see
 
+SMALLEST_SCREEN = QSize(648, 330)  # what a panel leaves of 1366 by 768, at 200%
 LAST_TO_LOAD = {
     "accounts": "Try an order",
     "clients": "Disconnect Cursor, personal",
@@ -19,10 +23,15 @@ LAST_TO_LOAD = {
     "doctor": "Copy as text",
 }
 
+_pictures = itertools.count()
+
 
 async def check(window):
-    window.resize(window.minimumSize())
-    await eventually(lambda: all(map(fits, window.findChildren(QScrollArea))))
+    for size in (window.minimumSize(), SMALLEST_SCREEN):
+        window.setFixedSize(size)
+        await eventually(lambda: all(map(fits, window.findChildren(QScrollArea))))
+        if folder := os.environ.get("WINDOW_SCREENSHOTS"):
+            window.grab().save(f"{folder}/{next(_pictures):02}-{size.width()}.png")
     assert all(map(name_of, controls(window)))
     assert {it.textFormat() for it in window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
     reached = set()
@@ -59,8 +68,8 @@ async def test_each_step_is_named_reachable_and_fits(fresh, open_windows):
     window = open_windows(fresh).welcome
     await check(window)
     await press(window, "Set up my account")
-    for step, onward in enumerate(("Continue", "Continue", "Continue", "Log in later"), 1):
-        await see(window, f"Step {step} of 5")
+    for step, onward in enumerate((*["Continue"] * 3, "Log in later", "Continue"), 1):
+        await see(window, f"Step {step} of 6")
         await check(window)
         if step == 2:
             await fill(window, "API key", "some_key")

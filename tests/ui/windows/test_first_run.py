@@ -1,16 +1,18 @@
 import json
 import socket
+import sys
 
 import pytest
 from PySide6.QtGui import QGuiApplication
 
 from kite_desktop import practice
 from kite_desktop.accounts.settings import Settings
+from kite_desktop.base.executables import tray_command
 from kite_desktop.desktop.autostart import system_autostart
 from tests.support.logging_in import browse, redirect_from
 from tests.support.rig import free_port
 from tests.support.waiting import eventually
-from tests.support.windows import fill, find, name_of, press, see, text_of
+from tests.support.windows import fill, find, name_of, names, press, see, text_of
 
 
 async def log_in_at_kite(rig):
@@ -29,7 +31,7 @@ async def reach_login(window, secret=practice.API_SECRET, static_ip="I'm not sur
     await enter_keys(window, secret)
     await press(window, static_ip)
     await press(window, "Continue")
-    await see(window, "Step 4 of 5")
+    await see(window, "Step 4 of 6")
 
 
 async def test_from_install_to_a_connected_client(fresh, open_windows, user_home):
@@ -37,6 +39,7 @@ async def test_from_install_to_a_connected_client(fresh, open_windows, user_home
     windows = open_windows(fresh)
     window = windows.welcome
     assert (window.windowTitle(), windows.main) == ("Welcome to Kite Desktop", None)
+    await see(window, "What an assistant reads goes to the company that makes it.")
     await press(window, "Set up my account")
     await press(window, "Copy Redirect URL")
     assert QGuiApplication.clipboard().text() == fresh.core.logins.callback_server.redirect_url
@@ -50,16 +53,29 @@ async def test_from_install_to_a_connected_client(fresh, open_windows, user_home
     await see(window, "(PRACTICE) until 06:00 IST on Wednesday")
     assert name_of(window.focusWidget()) == "Continue"
     await press(window, "Continue")
+    await fill(window, "Cap on one order", "lots", enter=True)
+    await see(window, "'lots' is not an amount")
+    await fill(window, "Cap on one order", "2.5 lakh")
+    await fill(window, "Daily loss limit", "0", enter=True)
+    await see(window, "must be above 0")
+    await fill(window, "Daily loss limit", "5k", enter=True)
+    await see(window, "What it reads goes to the company that makes it.")
     await press(window, "Connect Cursor")
     await see(window, "quit Cursor completely and reopen it")
     await press(window, "Test connection: Cursor, personal")
     await see(window, "It works")
+    await see(window, "No assistant has called yet")
+    await (await fresh.connect()).call("portfolio", mode="holdings")
+    await see(window, "“Test Assistant” called the portfolio tool")
     await press(window, "Finish")
 
     await eventually(lambda: windows.main)
     assert not window.isVisible()
     assert not windows.is_first_run
-    assert not fresh.core.profiles.accounts["personal"].route.static_ip
+    account = fresh.core.profiles.accounts["personal"]
+    policy = account.policy_store.policy
+    assert not account.route.static_ip
+    assert (policy.max_order_value, policy.max_daily_loss) == (250_000, 5_000)
     assert "kite-personal" in json.loads((user_home / ".cursor/mcp.json").read_text())["mcpServers"]
 
 
@@ -102,7 +118,7 @@ async def test_a_locked_keyring_loses_nothing_that_was_typed(fresh, open_windows
         await enter_keys(window)
         await see(window, "keyring is locked")
     await press(window, "Continue")
-    await see(window, "Step 3 of 5")
+    await see(window, "Step 3 of 6")
 
 
 async def test_it_says_when_there_is_no_keyring(fresh, open_windows):
@@ -134,3 +150,27 @@ async def test_the_practice_account_is_one_press_away(fresh, open_windows):
     await eventually(lambda: windows.main)
     assert name_of(windows.main.focusWidget()) == "Try an order"
     assert Settings.load(fresh.home).welcomed
+
+
+async def test_someone_who_is_practising_is_not_welcomed_again(fresh, open_windows):
+    windows = open_windows(fresh, "accounts", "practice")
+    await (await fresh.connect("--profile", "practice")).call("portfolio", mode="holdings")
+    windows.main.close()
+
+    windows.show()
+
+    assert (windows.main.isVisible(), windows.welcome) == (True, None)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="installers make the entry elsewhere")
+async def test_it_offers_a_menu_entry_unless_a_package_made_one(
+    fresh, open_windows, user_home, monkeypatch
+):
+    monkeypatch.setenv("XDG_DATA_DIRS", str(user_home / "system"))
+    await press(open_windows(fresh).welcome, "Add to the applications menu")
+    (entry,) = await eventually(lambda: [*user_home.glob(".local/share/applications/*.desktop")])
+    assert f"TryExec={tray_command()[0]}\n" in entry.read_text()
+
+    entry.parents[1].rename(user_home / "system")
+    window = open_windows(fresh).welcome
+    await eventually(lambda: "Add to the applications menu" not in names(window))

@@ -121,6 +121,6 @@ async def test_keys_are_added_later_to_the_same_profile(fresh, filled):
     await fill(welcome, "API key", practice.API_KEY)
     await fill(welcome, "API secret", practice.API_SECRET, enter=True)
 
-    await see(welcome, "Step 3 of 5")
+    await see(welcome, "Step 3 of 6")
     assert fresh.core.settings.profiles == ["personal"]
     assert not fresh.core.profiles.accounts["personal"].has_no_app

@@ -25,7 +25,7 @@ async def test_a_proxys_password_is_masked_and_kept(fresh, personal, open_window
     assert "hunter" not in (await find(window, "Proxy password")).displayText()
 
     await press(window, "IPv6")
-    await press(window, "I have a whitelisted static IP")
+    await press(window, "Send orders straight to Kite")
     await see(window, "Not saved yet")
     await press(window, "Save connection of personal")
     await see(window, "Saved.")

@@ -46,5 +46,9 @@ def _record(entry: Entry) -> tuple[Line, ...]:
     return (
         Line("Outcome", outcome, note=orders),
         Line("Decision", decision),
-        Line("Asked by", f"{entry.client} (self-reported)", note=asked),
+        Line(
+            "Asked by",
+            entry.client + " (self-reported)" * entry.is_client_self_reported,
+            note=asked,
+        ),
     )

@@ -3,11 +3,13 @@
 import asyncio
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
 from kite_desktop.core import Core
 from kite_desktop.desktop import clients
 from kite_desktop.ui.widgets import column, label
+from kite_desktop.ui.windows.clients.first_call import FirstCall
+from kite_desktop.ui.windows.clients.no_assistant import no_assistant_card
 from kite_desktop.ui.windows.clients.row import ClientRow, ClientStatus
 from kite_desktop.ui.windows.controls import (
     action,
@@ -15,12 +17,14 @@ from kite_desktop.ui.windows.controls import (
     check_box,
     copy,
     explained,
+    group,
     rule,
     section,
     tab_in_reading_order,
 )
 from kite_desktop.ui.windows.page import View
-from kite_desktop.ui.windows.status_line import StatusLine
+from kite_desktop.ui.windows.status_line import StatusLine, discard
+from kite_desktop.ui.windows.wording import WHAT_IT_SEES
 
 _SNIPPET_LINES = 12
 
@@ -29,17 +33,31 @@ class ClientList(View):
     def __init__(self, core: Core, profile: str) -> None:
         super().__init__(core)
         self._profile = profile
-        self._rows: dict[str, ClientRow] = {}
         self._read_only = check_box("Connect as read-only", self._pass_on_choice)
         self._loading, self._copying = StatusLine(), StatusLine()
-        self._list = column(spacing=10)
+        self._none_found = no_assistant_card(core, self.refresh)
+        self._first_call = FirstCall(core, profile)
+        self._installed = _Shelf()
+        self._absent = _Shelf(label("Not found on this computer", "muted"))
         choice = explained(self._read_only, "The assistant can look, but can't propose a trade.")
-        parts = (choice, self._loading, section(self._list), self._build_other())
+        parts = (
+            label(WHAT_IT_SEES),
+            choice,
+            self._loading,
+            self._none_found,
+            self._installed,
+            self._first_call,
+            self._absent,
+            self._build_other(),
+        )
         self.setLayout(column(*parts, spacing=12))
+        for part in (self._none_found, self._installed, self._absent):
+            part.hide()
 
     def choose_profile(self, profile: str) -> None:
         if profile != self._profile:
             self._profile = profile
+            self._first_call.choose_profile(profile)
             self._pass_on_choice()
 
     def refresh(self) -> None:
@@ -60,20 +78,16 @@ class ClientList(View):
         return section(beside(text, button), self._copying, self._snippet)
 
     async def _load(self) -> None:
-        for client_status in await asyncio.to_thread(_read_statuses):
-            if row := self._rows.get(client_status.client.id):
-                row.show_client_status(client_status)
-                continue
-            if self._rows:
-                self._list.addWidget(rule())
-            self._rows[client_status.client.id] = row = ClientRow(client_status)
-            self._list.addWidget(row)
+        statuses = await asyncio.to_thread(_read_statuses)
+        self._installed.hold([it for it in statuses if it.is_installed])
+        self._absent.hold([it for it in statuses if not it.is_installed])
+        self._none_found.setHidden(bool(self._installed.rows))
         self._pass_on_choice()
         tab_in_reading_order(self)
 
     def _pass_on_choice(self) -> None:
         read_only = self._read_only.isChecked()
-        for row in self._rows.values():
+        for row in (*self._installed.rows, *self._absent.rows):
             row.choose(self._profile, read_only)
         self._snippet.setPlainText(clients.snippet(self._profile, read_only))
         self._copying.say()
@@ -85,6 +99,27 @@ class ClientList(View):
         )
 
 
+class _Shelf(QWidget):
+    """A card with a row for each of some clients. With none, it is hidden."""
+
+    def __init__(self, *title: QWidget) -> None:
+        super().__init__()
+        self.rows: list[ClientRow] = []
+        self._list = group()
+        self._holder = column(self._list)
+        self.setLayout(column(*title, section(self._holder), spacing=6))
+
+    def hold(self, statuses: list[ClientStatus]) -> None:
+        if [row.client.id for row in self.rows] != [it.client.id for it in statuses]:
+            discard(self._list)
+            self.rows = list(map(ClientRow, statuses))
+            ruled = [part for row in self.rows[1:] for part in (rule(), row)]
+            self._list = group(*self.rows[:1], *ruled, spacing=10)
+            self._holder.addWidget(self._list)
+        for row, client_status in zip(self.rows, statuses, strict=True):
+            row.show_client_status(client_status)
+        self.setVisible(bool(statuses))
+
+
 def _read_statuses() -> list[ClientStatus]:
-    statuses = map(ClientStatus.read, clients.known_clients())
-    return sorted(statuses, key=lambda client_status: not client_status.is_installed)
+    return list(map(ClientStatus.read, clients.known_clients()))

@@ -62,10 +62,9 @@ class ClientRow(QWidget):
 
     def show_client_status(self, client_status: ClientStatus) -> None:
         before, self._client_status = self._client_status, client_status
-        absence = "Not connected" if client_status.is_installed else "Not found on this computer"
-        self._state.setText(plain(client_status.fault, 1000) or absence)
+        self._state.setText(plain(client_status.fault, 1000) or "Not connected")
         restyle(self._state, tone="bad" if client_status.fault else "muted")
-        self._state.setHidden(bool(client_status.entries))
+        self._state.setHidden(bool(client_status.entries) or not client_status.is_installed)
         if (before.entries, before.broken) != (client_status.entries, client_status.broken):
             while self._connections:
                 discard(self._connections.popitem()[1])
@@ -97,13 +96,17 @@ class ClientRow(QWidget):
     def _connect(self) -> None:
         self.status.run(self._add, self._button)
 
-    async def _add(self) -> str:
-        profile = self._profile
+    async def _add(self) -> None:
+        profile, was_found = self._profile, self._client_status.is_installed
         await asyncio.to_thread(clients.connect, self.client, profile, self._read_only)
         await self._read_again()
         if connection := self._connections.get(profile):
             connection.test.setFocus()
-        return f"{self._restart_advice} Then ask it: “What do I hold in Kite?”"
+        if was_found:
+            self.status.say(self._restart_advice)
+        else:
+            absence = f"{self.client.title} was not found, so this waits until you install it."
+            self.status.say(absence, "caution")
 
     async def _read_again(self) -> None:
         self.show_client_status(await asyncio.to_thread(ClientStatus.read, self.client))
@@ -120,12 +123,13 @@ class _Connection(QWidget):
         self._status = StatusLine()
         profile = plain(entry.profile, 40)
         which = f"{row.client.title}, {profile}"
-        text = f"Connected to '{profile}'{', read-only' if entry.read_only else ''}"
+        # Not "connected": its settings show only that it could be. A call is the proof.
+        text = f"Set up for '{profile}'{', read-only' if entry.read_only else ''}"
         if is_broken:
             text += ", but Kite Desktop has moved since. Update it."
         self.test = action("Test connection", self._try, name=f"Test connection: {which}")
         self._remove = action("Disconnect", self._end, "quiet", name=f"Disconnect {which}")
-        state = label(text, tone="bad" if is_broken else "good")
+        state = label(text, tone="bad" if is_broken else "muted")
         self.setLayout(column(beside(state, self.test, self._remove), self._status, spacing=4))
 
     def _try(self) -> None:

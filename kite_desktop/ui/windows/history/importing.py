@@ -15,6 +15,7 @@ from kite_desktop.finance.rupees import grouped
 from kite_desktop.ui.widgets import STRETCH, column, label, row
 from kite_desktop.ui.windows.controls import action, section
 from kite_desktop.ui.windows.history.rows import Rows
+from kite_desktop.ui.windows.link_button import LinkButton
 from kite_desktop.ui.windows.status_line import StatusLine
 
 _CONSOLE = "https://console.zerodha.com/reports/tradebook"
@@ -36,7 +37,8 @@ class ImportPanel(QWidget):
             label(_WHICH_FILES, "muted"),
             spacing=4,
         )
-        buttons = row(self._choose, action("Open Console", self._open_console), STRETCH)
+        console = LinkButton(core, "Open Console", _CONSOLE, self._opening)
+        buttons = row(self._choose, console, STRETCH)
         parts = (invitation, buttons, self._progress, self._status, self._opening, self.outcomes)
         self.setLayout(column(section(*parts, role="feature")))
 
@@ -87,10 +89,3 @@ class ImportPanel(QWidget):
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
         dialog.filesSelected.connect(self.import_files)
         dialog.open()
-
-    def _open_console(self) -> None:
-        self._opening.run(self._browse)
-
-    async def _browse(self) -> str:
-        is_open = await self._core.frontend.open_url(_CONSOLE)
-        return "" if is_open else f"No browser would open. Go to {_CONSOLE}"

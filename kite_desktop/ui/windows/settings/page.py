@@ -22,7 +22,7 @@ from kite_desktop.ui.windows.page import Page, heading
 from kite_desktop.ui.windows.settings.port_form import PortForm
 from kite_desktop.ui.windows.settings.route_form import RouteForm
 from kite_desktop.ui.windows.settings.saving import save_setting
-from kite_desktop.ui.windows.settings.start_at_login import StartAtLogin
+from kite_desktop.ui.windows.settings.system_switches import MenuEntrySwitch, StartAtLogin
 from kite_desktop.ui.windows.status_line import StatusLine, discard
 from kite_desktop.ui.windows.wording import NOT_AFFILIATED
 
@@ -44,6 +44,7 @@ class SettingsPage(Page):
             section(
                 label("Every day", "heading"),
                 StartAtLogin(core),
+                MenuEntrySwitch(core),
                 explained(self._reminder, "One quiet notification on weekday mornings."),
                 explained(self._amounts, "Your funds and the day's profit or loss."),
                 self._saving,

@@ -22,9 +22,9 @@ from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.status_line import StatusLine
 from kite_desktop.ui.windows.wording import SAVING
 
-_WITHOUT_ONE = (
-    "Kite takes orders from apps only at an address that you have whitelisted. Without one, "
-    "you finish each approved order on Kite's own page."
+_NEEDS_STATIC_IP = (
+    "Kite takes them only from a static IP that you have whitelisted. If it refuses your address, "
+    "or if this is off, you finish each approved order on Kite's own page."
 )
 
 
@@ -34,7 +34,7 @@ class RouteForm(View):
         self._account = account
         self._shown: Route | None = None
         self._status = StatusLine()
-        self._static = check_box("I have a whitelisted static IP", self._note_edit)
+        self._static = check_box("Send orders straight to Kite", self._note_edit)
         self._ipv4, self._ipv6 = radio("IPv4", self._note_edit), radio("IPv6", self._note_edit)
         self._address = field("Proxy", self._save, "host:port, or blank for none")
         self._user = field("Proxy user", self._save, "If it needs one")
@@ -49,7 +49,7 @@ class RouteForm(View):
         footer.setStretchFactor(self._status, 100)
         version = row(label("Connect over", "strong", wrap=False), self._ipv4, self._ipv6, STRETCH)
         title = label(f"Connection of '{account.name}'", "heading")
-        parts = (title, explained(self._static, _WITHOUT_ONE), version, proxy, footer)
+        parts = (title, explained(self._static, _NEEDS_STATIC_IP), version, proxy, footer)
         self.setLayout(column(section(*parts)))
         self.refresh_on(account.changed)
 

@@ -9,7 +9,7 @@ class ConnectStep(Step):
         super().__init__(setup)
         self.lay_out(
             "Connect your assistant",
-            "Choose the app where you talk to it. Then quit that app completely and reopen it: "
-            "closing its window is often not enough.",
+            "Choose the app where you talk to it, then quit that app completely. Closing its "
+            "window is often not enough.",
             ClientList(self.core, setup.profile),
         )

@@ -5,7 +5,7 @@ from kite_desktop.ui.windows.accounts.card import describe_login
 from kite_desktop.ui.windows.accounts.login_panel import LoginPanel
 from kite_desktop.ui.windows.controls import restyle, section
 from kite_desktop.ui.windows.keyring_notice import KeyringNotice
-from kite_desktop.ui.windows.settings.start_at_login import StartAtLogin
+from kite_desktop.ui.windows.settings.system_switches import StartAtLogin
 from kite_desktop.ui.windows.welcome.step import Setup, Step
 
 _STUCK = (

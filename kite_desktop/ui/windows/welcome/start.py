@@ -5,9 +5,11 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
+from kite_desktop.core import Core
 from kite_desktop.ui.widgets import STRETCH, column, label, row
 from kite_desktop.ui.windows.controls import action, beside, section
 from kite_desktop.ui.windows.page import scrolling_column
+from kite_desktop.ui.windows.settings.system_switches import MenuEntrySwitch
 from kite_desktop.ui.windows.status_line import StatusLine
 from kite_desktop.ui.windows.wording import NOT_AFFILIATED
 
@@ -15,6 +17,7 @@ from kite_desktop.ui.windows.wording import NOT_AFFILIATED
 class StartStep(QWidget):
     def __init__(
         self,
+        core: Core,
         logo: QLabel,
         on_set_up: Callable[[], None],
         on_statements: Callable[[], None],
@@ -26,7 +29,8 @@ class StartStep(QWidget):
         title = label("Welcome to Kite Desktop", "title")
         promise = label(
             "Let an AI assistant read your Zerodha account and propose trades.\n"
-            "Nothing is ever sent until you approve it.",
+            "No trade is placed until you approve it.\n"
+            "What an assistant reads goes to the company that makes it.",
             "muted",
         )
         small_print = label(NOT_AFFILIATED, "small")
@@ -59,6 +63,7 @@ class StartStep(QWidget):
             promise,
             choices,
             statements,
+            MenuEntrySwitch(core),
             self.status,
             STRETCH,
             small_print,

@@ -15,12 +15,20 @@ from kite_desktop.ui.windows.settings.saving import save_setting
 from kite_desktop.ui.windows.welcome.address import AddressStep
 from kite_desktop.ui.windows.welcome.connect import ConnectStep
 from kite_desktop.ui.windows.welcome.keys import KeysStep
+from kite_desktop.ui.windows.welcome.limits import LimitsStep
 from kite_desktop.ui.windows.welcome.login import LogInStep
 from kite_desktop.ui.windows.welcome.register import RegisterStep
 from kite_desktop.ui.windows.welcome.start import StartStep
 from kite_desktop.ui.windows.welcome.step import Setup, Step
 
-_STEPS: tuple[type[Step], ...] = (RegisterStep, KeysStep, AddressStep, LogInStep, ConnectStep)
+_STEPS: tuple[type[Step], ...] = (
+    RegisterStep,
+    KeysStep,
+    AddressStep,
+    LogInStep,
+    LimitsStep,
+    ConnectStep,
+)
 
 
 class WelcomeWindow(Window):
@@ -29,14 +37,16 @@ class WelcomeWindow(Window):
     ) -> None:
         """`on_done` gets the profile to go on with."""
         title = "Welcome to Kite Desktop" if is_first_run else "Add a Kite account"
-        super().__init__(core, title, QSize(680, 540), QSize(580, 440))
+        super().__init__(core, title, QSize(700, 620), QSize(580, 440))
         self._on_done = on_done
         self._is_first_run = is_first_run
         self._setup = Setup(core, self._advance, profile)
         self._steps: list[Step] = []  # those reached so far
         self._position = 0
 
-        self._start = StartStep(self.logo(64), self._begin, self._use_statements, self._practise)
+        self._start = StartStep(
+            core, self.logo(56), self._begin, self._use_statements, self._practise
+        )
         self._stack = QStackedWidget()
         self._stack.addWidget(self._start)
         self._progress = QProgressBar(maximum=len(_STEPS), textVisible=False)
