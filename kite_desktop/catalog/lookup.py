@@ -5,6 +5,7 @@ from datetime import date
 
 from kite_desktop.catalog.index import Index
 from kite_desktop.catalog.instrument import TRADED_IN_UNITS, Instrument
+from kite_desktop.catalog.search.aliases import CASH_EXCHANGE, traded_index
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,15 @@ class InstrumentLookup:
     def isin(self, exchange: str, tradingsymbol: str) -> str | None:
         found = self.find(exchange, tradingsymbol)
         return found.isin if found else None
+
+    def spot_id(self, instrument_id: str) -> str | None:
+        """The id of the share or index that an option is written on."""
+        exchange, _, tradingsymbol = instrument_id.partition(":")
+        found = self.find(exchange, tradingsymbol) if exchange in CASH_EXCHANGE else None
+        if not (found and found.is_option):
+            return None
+        index = traded_index(found.name)
+        return f"{CASH_EXCHANGE[exchange]}:{index.symbol if index else found.name}"
 
     def multiplier(self, exchange: str, tradingsymbol: str) -> int | None:
         if exchange in TRADED_IN_UNITS:

@@ -76,6 +76,11 @@ def rupees(amount: Number) -> str:
     return price(to_paise(amount))
 
 
+def whole_rupees(amount: Number) -> str:
+    """An amount to the nearest rupee, for a headline: "₹6,139"."""
+    return price(exact(amount).to_integral_value(ROUND_HALF_UP)).removesuffix(".00")
+
+
 def signed_rupees(amount: Number) -> str:
     """A profit or a loss: "+₹120.00", "−₹45.50"."""
     return ("+" if amount > 0 else "") + rupees(amount)

@@ -21,6 +21,7 @@ from kite_desktop.portfolio.positions import open_positions
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.portfolio.sums import Rupees, added, sum_of_known, worth
 from kite_desktop.portfolio.valuation import value_shares
+from kite_desktop.trading.review import wording
 
 _PARTS = (Part.HOLDINGS, Part.POSITIONS, Part.ORDERS, Part.GTTS, Part.ALERTS)
 _USUAL_ROWS = {"uncovered": 30, "partly_covered": 8, "over_covered": 8, "unknown": 30, "covered": 5}
@@ -33,10 +34,6 @@ _METHOD = (
     "Shares match across NSE and BSE, with T1, pledged and today's purchases. Largest first; a "
     "negative quantity is short; an option's value is its premium. unmatched_stops close nothing "
     "held: leftovers or entries. A gap can skip a stop's limit."
-)
-_SALES_FAIL = (
-    "a GTT or alert that sells holdings fails unless that day's sale was authorised in Kite with "
-    "the CDSL TPIN. Each authorisation lasts one day."
 )
 
 
@@ -174,7 +171,7 @@ async def _depository_notes(account: Account, shares: list[_Holding]) -> list[st
     """An order was authorised when it was placed. A GTT's or an alert's is placed later."""
     if all(stop.source.kind == "order" for it in shares for stop in it.stops):
         return []
+    has_ddpi = None
     with contextlib.suppress(KiteError):
         has_ddpi = (await account.parsed.user()).has_ddpi
-        return [] if has_ddpi else [f"This account has no DDPI, so {_SALES_FAIL}"]
-    return [f"If this account has no DDPI, {_SALES_FAIL}"]
+    return wording.about_ddpi(has_ddpi)

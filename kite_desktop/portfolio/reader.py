@@ -46,6 +46,7 @@ class SnapshotReader:
     ) -> None:
         self.snapshot = start or Snapshot(account.catalog.lookup())
         self.instruments: Collection[str] = ()  # the ids that `Part.QUOTES` covers
+        self.spots: Collection[str] = ()  # quoted with them, but never priced in another way
         self.answered_at: defaultdict[Part, float] = defaultdict(lambda: -math.inf)
         self.changed: Signal[[]] = Signal()
         self._account = account
@@ -129,7 +130,8 @@ class SnapshotReader:
                 raise unreadable()  # a null proves nothing, so it doesn't replace a real list
             return {part: data}
         try:
-            rows = await self._account.quotes.get(self.instruments, Detail.FULL, self._client)
+            ids = list(dict.fromkeys([*self.instruments, *self.spots]))
+            rows = await self._account.quotes.get(ids, Detail.FULL, self._client)
         except NotInPlan:
             return {"is_free_plan": True, "share_costs": await self._share_costs()}
         return {"quotes": parse_quotes(rows)}

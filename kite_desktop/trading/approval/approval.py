@@ -13,17 +13,15 @@ from kite_desktop.accounts.credentials import Login
 from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.base.signals import Signal
 from kite_desktop.broker.market_hours import hours_note
-from kite_desktop.finance.rupees import grouped
-from kite_desktop.trading.approval.confirmation import ROUNDED_VALUE, what_to_type
+from kite_desktop.trading.approval.confirmation import what_to_type
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.journal.entry import DECISION_BY_CODE, Attempt, Entry
 from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.journal.store import Journal
-from kite_desktop.trading.presenting.review import review_of
-from kite_desktop.trading.review.review import Line, Review
+from kite_desktop.trading.presenting.review import Presenter
+from kite_desktop.trading.review.review import Review
 from kite_desktop.trading.risk import daily_loss, limits
 from kite_desktop.trading.risk.assessment import Assessment
-from kite_desktop.trading.risk.exposure import Exposure
 
 T = TypeVar("T")
 
@@ -69,6 +67,8 @@ class Approval:
         self.by_browser = not account.route.static_ip and any(
             action.kite_page for action in proposal.actions
         )
+        # What the review can't work out from the effects: warnings, and calmer things to know.
+        self.notes: list[str] = []
         self.cautions = [*self._browser_cautions(), *self._notes_on_hours()]
         self.is_repeat = False
         self.approver: Approver | None = None
@@ -82,7 +82,7 @@ class Approval:
         self.finished = asyncio.Event()
 
         self._to_type: tuple[str, int] | None = None
-        self._reviewed: tuple[Exposure, bool, Review] | None = None
+        self._presenter = Presenter(assessment)
         self._clock = account.clock
         now = self._heartbeat = self._clock.now()
         self.expires_at = now + timedelta(seconds=DEADLINE)
@@ -100,7 +100,7 @@ class Approval:
             attempts=[
                 Attempt(
                     operation=step.action.operation,
-                    headline=step.action.review().headline,
+                    headline=self._presenter.terms_of(step.action).headline,
                     write=step.action.write,
                     leg=step.leg,
                     slots=step.action.slots,
@@ -113,22 +113,13 @@ class Approval:
 
     def review(self) -> Review:
         """What to show now. `changed` says when to ask again."""
-        exposure, is_settled = self.assessment.exposure, self.assessment.is_settled
-        known = self._reviewed
-        if not (known and known[0] is exposure and known[1] == is_settled):
-            review = review_of(self.proposal, exposure, is_settled=is_settled)
-            known = self._reviewed = exposure, is_settled, review
-        review, wanted = known[2], self.must_type if is_settled else None
-        typed = (
-            [Line("Rounded value", f"₹{grouped(wanted[1])}")]
-            if wanted and wanted[0] == ROUNDED_VALUE
-            else []
-        )
-        news = [f"Changed: {self.assessment.news}"] if self.assessment.news else []
+        review, exposure = self._presenter.review(), self.assessment.exposure
         return replace(
             review,
-            context=(*review.context, *daily_loss.review_lines(self.account, exposure), *typed),
-            warnings=(*news, *self.cautions, *review.warnings),
+            context=(*review.context, *daily_loss.review_lines(self.account, exposure)),
+            warnings=(*self._cap_passed(), *self.cautions, *review.warnings),
+            notes=(*review.notes, *self.notes),
+            news=self._presenter.in_words(self.assessment.news or ""),
         )
 
     @property
@@ -164,7 +155,8 @@ class Approval:
         self.entry.decision, self.entry.decided_at = decision, self._clock.now()
         self.approved_sequence, self._heartbeat = next(_numbers), self._clock.now()
         for attempt, step in zip(self.entry.attempts, self.assessment.shown.steps, strict=True):
-            attempt.write, attempt.headline = step.action.write, step.action.review().headline
+            attempt.write = step.action.write
+            attempt.headline = self._presenter.terms_of(step.action).headline
 
     def fail(self, error: UserError) -> None:
         """Record why nothing was sent."""
@@ -259,6 +251,17 @@ class Approval:
             raise
         finally:
             self._waits.discard(wait)
+
+    def _cap_passed(self) -> list[str]:
+        """One that is past a cap from the start is refused, and never shown."""
+        store = self.account.policy_store
+        try:
+            if self.assessment.revision and not self.approved_sequence:
+                exposure = self.assessment.exposure
+                limits.check_caps(store.policy, exposure, store.used_today, Decimal(0))
+        except ApprovalFailed as error:
+            return [f"{error.reason} While that is so, it will be refused even if you approve."]
+        return []
 
     def _browser_cautions(self) -> list[str]:
         if not self.by_browser:

@@ -22,6 +22,7 @@ def reader_for(account: Account, proposal: Proposal) -> tuple[SnapshotReader, fl
         start = replace(start, read_at={k: v for k, v in start.read_at.items() if k != Part.QUOTES})
     reader = SnapshotReader(account, start)
     reader.instruments = ids
+    reader.spots = set(filter(None, map(reader.snapshot.lookup.spot_id, ids)))
     return reader, min(reader.snapshot.read_at.values(), default=account.clock.monotonic())
 
 

@@ -25,7 +25,6 @@ from kite_desktop.trading.plans.reading import (
     LISTS,
     read_for_plan,
     require,
-    with_depository_warning,
 )
 from kite_desktop.trading.plans.stops import Stops
 from kite_desktop.trading.proposals.conversion import ConvertPosition
@@ -49,7 +48,7 @@ async def propose_conversion(account: Account, request: ConvertRequest) -> Propo
     snapshot = await read_for_plan(account, [*LISTS, Part.FUNDS, Part.QUOTES], quoting)
     proposal = plan_conversion(request, snapshot)
     await _check_funds(account, proposal, snapshot)
-    return await with_depository_warning(account, proposal)
+    return proposal
 
 
 def plan_conversion(request: ConvertRequest, snapshot: Snapshot) -> Proposal:

@@ -13,7 +13,7 @@ from kite_desktop.trading.plans import naming
 from kite_desktop.trading.plans.arguments import PlanRequest, Product, Rupees
 from kite_desktop.trading.plans.draft import Draft, Unworkable
 from kite_desktop.trading.plans.opening import entry_price, open_position, stops_after_entry
-from kite_desktop.trading.plans.reading import read_for_plan, with_depository_warning
+from kite_desktop.trading.plans.reading import read_for_plan
 from kite_desktop.trading.proposals.orders.requests import Side
 from kite_desktop.trading.proposals.proposal import Proposal
 
@@ -44,7 +44,7 @@ async def propose_enter(account: Account, request: EnterRequest) -> Proposal:
         [Part.POSITIONS, Part.QUOTES],
         lambda snapshot: [naming.id_of(request.instrument, snapshot.lookup)],
     )
-    return await with_depository_warning(account, plan_enter(request, snapshot))
+    return plan_enter(request, snapshot)
 
 
 def plan_enter(request: EnterRequest, snapshot: Snapshot) -> Proposal:

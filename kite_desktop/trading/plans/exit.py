@@ -13,9 +13,7 @@ from kite_desktop.catalog.instrument import split_id
 from kite_desktop.finance.rupees import digits, grouped
 from kite_desktop.portfolio.gaps import unreadable_symbols
 from kite_desktop.portfolio.ledger import Slot
-from kite_desktop.portfolio.pnl import position_pnl
 from kite_desktop.portfolio.snapshot import Part, Snapshot
-from kite_desktop.portfolio.sums import added
 from kite_desktop.trading.plans import naming
 from kite_desktop.trading.plans.arguments import Instruments, PlanRequest, Product, number_within
 from kite_desktop.trading.plans.closing import close, live_orders, sellable, why_not_all
@@ -191,7 +189,7 @@ def _headline(draft: Draft, slots: list[Slot], fraction: Decimal) -> str:
         held, left = (abs(it.held(exited[0])) for it in (before, after))
         size = f"{grouped(held - left)} of {grouped(held)}" if left else f"all {grouped(held)}"
         verb = "Sell" if exited[0].is_delivery else "Exit"
-        return f"{verb} {size} {exited[0].tradingsymbol}{_outcome(draft, exited)}"
+        return f"{verb} {size} {exited[0].tradingsymbol}"
     positions = [slot for slot in exited if not slot.is_delivery]
     holdings = counted(len(exited) - len(positions), "holding")
     part = f"{_percent(fraction)} of " if fraction < 1 else ""
@@ -204,19 +202,8 @@ def _headline(draft: Draft, slots: list[Slot], fraction: Decimal) -> str:
         for slot in after.open_slots()
     )
     what = counted(len(positions), f"{name} position" if name else "position")
-    rest = f" and {holdings}" if len(positions) < len(exited) else _outcome(draft, exited)
+    rest = f" and {holdings}" if len(positions) < len(exited) else ""
     return f"Exit {'all ' if are_all else part}{what}{rest}"
-
-
-def _outcome(draft: Draft, exited: list[Slot]) -> str:
-    """The P&L of positions that are closed in full, if it is known."""
-    if any(slot.is_delivery or draft.after.held(slot) for slot in exited):
-        return ""
-    rows = draft.snapshot.positions or ()
-    closed = (it for it in rows if Slot(it.exchange, it.tradingsymbol, it.product) in exited)
-    if (pnl := added(*map(position_pnl, closed))) is None or not round(pnl):
-        return ""
-    return f", {'+' if pnl > 0 else '−'}₹{grouped(abs(round(pnl)))}"
 
 
 def _percent(fraction: Decimal) -> str:

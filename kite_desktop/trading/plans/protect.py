@@ -22,7 +22,6 @@ from kite_desktop.trading.plans.reading import (
     LISTS,
     read_for_plan,
     require,
-    with_depository_warning,
 )
 from kite_desktop.trading.plans.stops import NO_TARGET_FOR_MIS, Stops
 from kite_desktop.trading.proposals.gtts.actions import PlaceGtt
@@ -63,7 +62,7 @@ async def propose_protect(account: Account, request: ProtectRequest) -> Proposal
         return [_where(slot, snapshot).instrument_id for slot in _chosen(request, snapshot)]
 
     snapshot = await read_for_plan(account, [*LISTS, Part.QUOTES], quoting)
-    return await with_depository_warning(account, plan_protect(request, snapshot))
+    return plan_protect(request, snapshot)
 
 
 def plan_protect(request: ProtectRequest, snapshot: Snapshot) -> Proposal:

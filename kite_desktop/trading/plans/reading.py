@@ -2,23 +2,15 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import LoginRequired
-from kite_desktop.broker.errors import KiteError
 from kite_desktop.broker.parsed import unreadable
 from kite_desktop.portfolio.reader import SnapshotReader
 from kite_desktop.portfolio.snapshot import Part, Snapshot
-from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.risk.readings import refresh_briefly
 
 LISTS = (Part.ORDERS, Part.POSITIONS, Part.HOLDINGS, Part.GTTS, Part.ALERTS)
-
-_SALES_FAIL = (
-    "a GTT that sells holdings fails unless that day's sale has been authorised in Kite with the "
-    "CDSL TPIN."
-)
 
 
 async def read_for_plan(
@@ -57,17 +49,3 @@ def require(snapshot: Snapshot, *parts: Part) -> None:
     for part in parts:
         if not snapshot.has(part):
             raise snapshot.failures.get(part) or unreadable()
-
-
-async def with_depository_warning(account: Account, proposal: Proposal) -> Proposal:
-    """Without DDPI, a stop on holdings looks like protection and gives none."""
-    adds = (each for action in proposal.actions for each in action.adds)
-    if not any(each.source.kind == "gtt" and each.order.is_delivery for each in adds):
-        return proposal
-    try:
-        if (await account.parsed.user()).has_ddpi:
-            return proposal
-        warning = f"This account has no DDPI, so {_SALES_FAIL}"
-    except KiteError:
-        warning = f"If this account has no DDPI, {_SALES_FAIL}"
-    return replace(proposal, warnings=(*proposal.warnings, warning))

@@ -1,16 +1,26 @@
-"""The figures in a review: prices, value, margin, charges and what would be held after."""
+"""The figures in a review. Each is shown once, and only where it means something."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
 
-from kite_desktop.finance.payoff import OptionLeg, Payoff, payoff
-from kite_desktop.finance.rupees import grouped, price, rupees
+from kite_desktop.finance.payoff import Payoff
+from kite_desktop.finance.rupees import grouped, price, rupees, signed_rupees, whole_rupees
+from kite_desktop.trading.presenting.book import Book, book_of, has_payoff
+from kite_desktop.trading.presenting.legs import Leg, Role, having
 from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.review import wording
-from kite_desktop.trading.review.review import Line
-from kite_desktop.trading.risk.effect import OrderEffect
+from kite_desktop.trading.review.review import Chart, Line
 from kite_desktop.trading.risk.exposure import Exposure
 from kite_desktop.trading.risk.value import Amount, total
+
+# A figure that comes to the same as one of these others is left to that one.
+_YIELDS_TO = {
+    "Net premium": ("Max loss", "Max profit"),
+    "Net amount": ("Value",),
+    "Value": ("Max loss", "Net premium"),
+}
 
 
 @dataclass(frozen=True)
@@ -19,66 +29,192 @@ class Figures:
 
     proposal: Proposal
     exposure: Exposure
+    legs: Sequence[Leg]  # those that were asked for
     is_settled: bool
 
+    @cached_property
+    def book(self) -> Book | None:
+        return book_of(self._trades, self.exposure) if self._has_payoff else None
+
+    def chart(self) -> Chart | None:
+        if self.book:
+            return self.book.chart()
+        return Chart("") if self._has_payoff and not self.is_settled else None
+
+    @cached_property
+    def stake(self) -> tuple[str, str]:
+        """What follows the headline, and the label of the figure that it stands for."""
+        entries = having(self.legs, Role.ENTRY)
+        if not self._trades or having(self.legs, Role.LATER):
+            return "", ""
+        if not entries:
+            if (pnl := total(leg.pnl for leg in self._trades)) is None:
+                return "", ""
+            return f"{'+' * (pnl > 0)}{whole_rupees(pnl)} P&L", "P&L"
+        if len(entries) < len(self._trades) or "risking" in self.proposal.headline:
+            return "", ""
+        if self._is_all_stopped and (loss := self._loss_at_stops):
+            return f"risking {whole_rupees(loss)}", "Loss if stopped"
+        if not (book := self.book) or any(leg.effect.room for leg in entries):
+            return "", ""
+        label = "" if book.held or not book.is_whole else "Max loss"
+        if loss := book.alone.max_loss:
+            return f"risking {whole_rupees(loss)}", label
+        is_unlimited = loss is None and any(leg.effect.uncovers for leg in entries)
+        return ("unlimited risk", label) if is_unlimited else ("", "")
+
     def lines(self) -> tuple[Line, ...]:
-        if not (orders := self._asked_for):
-            return ()
-        if self.proposal.shape != "single":
-            return (*self._basket_lines(), *self._loss_at_stops())
-        lines = [self._value(), self._margin("Margin"), self._charges()]
-        if len({each.order.instrument_id for each in orders}) == 1:
-            lines.insert(0, self._last_price(orders[0].order.instrument_id))
-        if len(orders) == 1:
-            lines.append(self._afterwards(orders[0]))
-        return (*lines, *self._loss_at_stops())
+        lines = list(self._of_what_is_held())
+        if self.legs:
+            lines += [*self._outcomes(), *self._costs(), *self._market(), *self._afterwards()]
+        amounts = {line.label: line.text for line in lines if line.text.startswith("₹")}
 
-    def payoff(self) -> Payoff | None:
-        """For a basket of options on one underlying and expiry, once each has a price."""
-        if not self.has_payoff:
-            return None
-        legs = []
-        for each in self._trades:
-            found = self.exposure.snapshot.lookup.find(*each.slot[:2])
-            units, premium = self._units(each), self._expected_price(each)
-            if not (found and found.strike and units and premium):
-                return None
-            kind: Literal["CE", "PE"] = "CE" if found.instrument_type == "CE" else "PE"
-            legs.append(OptionLeg(kind, found.strike, units, premium))
-        return payoff(legs)
+        def is_repeat(label: str) -> bool:
+            others = (amounts.get(other) for other in _YIELDS_TO.get(label, ()))
+            return label == self.stake[1] or (label in amounts and amounts[label] in others)
+
+        return tuple(replace(it, is_minor=True) if is_repeat(it.label) else it for it in lines)
+
+    # What could be made or lost
+
+    def _outcomes(self) -> Iterator[Line]:
+        if exits := having(self.legs, Role.EXIT):
+            pnl = total(leg.pnl for leg in exits)
+            note = "on what it closes" if len(exits) < len(self._trades) else None
+            yield Line("P&L", self._missing if pnl is None else signed_rupees(pnl), note=note)
+            if len(self.legs) == 1 and (cost := exits[0].cost):
+                yield Line("Average cost", rupees(cost))
+        if stops := self._stops:
+            note = "from the entry" if self._stops_entries else "from the last price"
+            yield self._amount("Loss if stopped", self._loss_at_stops, note)
+            worst = total(leg.gain_at_limit for leg in stops)
+            if worst and -worst != self._loss_at_stops:
+                yield Line("Loss at the limit", rupees(-worst), note="if it fills there")
+        if targets := having(self.legs, Role.TARGET):
+            gain = total(leg.gain_at_trigger for leg in targets)
+            loss = self._loss_at_stops if len(stops) == len(targets) else None
+            note = f"{gain / loss:.1f} times the risk" if gain and loss and loss > 0 else None
+            yield self._amount("Gain at target", gain, note)
+        if self._has_payoff:
+            yield from self._payoff_lines()
+
+    def _of_what_is_held(self) -> Iterator[Line]:
+        """What loses its stop, and what changes product."""
+        exposure = self.exposure
+        converted = (it for step in exposure.steps for it in step.action.transfers[:1])
+        for label, quantities in (
+            (
+                "Left with no stop",
+                [(":".join(at[:2]), n) for at, n in exposure.unprotected.items()],
+            ),
+            ("Value converted", [(it.instrument_id, it.quantity) for it in converted]),
+        ):
+            if quantities:
+                worth = total(self._market_value(*each) for each in quantities)
+                yield self._amount(label, worth, "at the last price")
+
+    def _market_value(self, instrument_id: str, quantity: int) -> Amount:
+        snapshot = self.exposure.snapshot
+        last, multiplier = snapshot.last_price(instrument_id), snapshot.multiplier(instrument_id)
+        return quantity * last.value * multiplier if last and multiplier else None
+
+    def _payoff_lines(self) -> Iterator[Line]:
+        labels = ("Max loss", "Max profit", "Break-even")
+        if not (book := self.book):
+            yield from (Line(label, self._missing) for label in labels)
+            return
+        note = None if book.is_whole else "this expiry alone"
+        note = note or (f"of all your {book.name}" if book.held else None)
+        was = _payoff_texts(book.before)[0] if book.before else None
+        loss, profit, break_evens = _payoff_texts(book.after)
+        yield Line(labels[0], loss, was if was != loss else None, note)
+        yield Line(labels[1], profit, note=note)
+        yield Line(labels[2], break_evens)
+
+    @cached_property
+    def _stops(self) -> list[Leg]:
+        """A cover order carries its own."""
+        return [it for it in self.legs if it.role is Role.STOP or it.order.opens_cover]
 
     @property
-    def has_payoff(self) -> bool:
-        contracts = {each.contract for each in self._trades}
-        series = {(it.underlying, it.until) for it in contracts}
-        are_options = all(it.is_option and it.underlying for it in contracts)
-        return self.proposal.shape != "single" and are_options and len(series) == 1
+    def _stops_entries(self) -> bool:
+        return all(leg.entry_price or leg.role is Role.ENTRY for leg in self._stops)
 
     @property
-    def _asked_for(self) -> list[OrderEffect]:
-        return [each for at in self.proposal.asked_for for each in self.exposure.effects[at].orders]
+    def _is_all_stopped(self) -> bool:
+        """Whether the stops are for all that the entries open, and for no more."""
+        opened, stopped = (
+            sorted((leg.effect.slot, leg.order.quantity) for leg in legs)
+            for legs in (self._trades, self._stops)
+        )
+        return opened == stopped
 
-    @property
-    def _trades(self) -> list[OrderEffect]:
-        return [each for each in self._asked_for if each.pending.is_on_the_market]
+    @cached_property
+    def _loss_at_stops(self) -> Amount:
+        gain = total(leg.gain_at_trigger for leg in self._stops)
+        return None if gain is None else -gain
 
-    def _basket_lines(self) -> list[Line]:
-        basket = self.exposure.margins.basket
-        lines = [self._value(), self._charges()]
-        if self._trades:
-            unhedged = basket.initial if basket else None
-            initial = self._amount("Initial margin", unhedged, "before hedging")
-            lines = [self._net_premium(), initial, self._margin("Final margin"), *lines]
-        if self.has_payoff:
-            labels, texts = ("Max profit", "Max loss", "Break-even"), [self._missing] * 3
-            if result := self.payoff():
-                limits = (result.max_profit, result.max_loss)
-                texts = ["Unlimited" if each is None else rupees(each) for each in limits]
-                texts.append(" and ".join(map(grouped, result.break_evens)) or "None")
-            is_part = result and any(each.room or each.gets_out for each in self._trades)
-            note = "these legs alone" if is_part else None
-            lines += [Line(*each, note=note) for each in zip(labels, texts, strict=True)]
-        return lines
+    # What it takes
+
+    def _costs(self) -> Iterator[Line]:
+        exposure, trades = self.exposure, self._trades
+        is_together = bool(trades) and (self.proposal.shape == "basket" or len(trades) > 1)
+        value = exposure.value if self.is_settled else None
+        needed, funds = exposure.margin_needed, exposure.funds
+        opens = bool(having(self.legs, Role.ENTRY, Role.LATER))
+        is_paid_in_full = all(leg.order.product == "CNC" for leg in self.legs)
+        is_margin = value is not None and needed is not None and rupees(needed) == rupees(value)
+        is_only_stops = not (trades or opens)
+
+        if is_together:
+            yield self._net_premium()
+        line = self._amount("Value", value, "an estimate" if exposure.is_estimate else None)
+        is_in_table = len(exposure.steps) > 1 and len(trades) == 1
+        is_in_headline = value is not None and f"{whole_rupees(value)} " in self.proposal.headline
+        is_told = is_in_table or is_in_headline or (is_together and self._are_options)
+        is_minor = is_only_stops or is_told or (is_margin and not is_paid_in_full)
+        yield replace(line, is_minor=is_minor)
+        if is_together:
+            initial = exposure.margins.basket.initial if exposure.margins.basket else None
+            yield replace(self._amount("Initial margin", initial, "before hedging"), is_minor=True)
+        label = "Final margin" if is_together else "Margin"
+        note = None if funds is None else f"{rupees(funds)} available"
+        line = self._amount(label, needed, note)
+        if needed is not None and needed <= 0:
+            line = replace(line, text="No more than now")
+        yield replace(line, is_minor=is_paid_in_full or exposure.gets_out or not opens)
+        if is_paid_in_full and any(leg.order.is_buy for leg in self.legs):
+            yield self._amount("Funds available", funds)
+        yield replace(self._amount("Charges", exposure.charges), is_minor=is_only_stops)
+
+    def _net_premium(self) -> Line:
+        label = "Net premium" if self._are_options else "Net amount"
+        # Nobody pays the whole value of a future, or of shares bought on margin.
+        is_paid = self._are_options or all(leg.order.product == "CNC" for leg in self._trades)
+        if (paid := total(leg.paid for leg in self._trades)) is None:
+            return Line(label, self._missing, is_minor=not is_paid)
+        note = "you pay" if paid > 0 else "you receive"
+        return Line(label, rupees(abs(paid)), note=note, is_minor=not is_paid)
+
+    # The market, and what is left
+
+    def _market(self) -> Iterator[Line]:
+        if len({leg.order.instrument_id for leg in self.legs}) > 1:
+            return
+        first, snapshot = self.legs[0], self.exposure.snapshot
+        yield self._last_price(first.order.instrument_id)
+        if len(self.exposure.steps) > 1:
+            return  # the table has the rest
+        quote = snapshot.quotes.get(first.order.instrument_id)
+        if first.is_trade and first.order.limit and quote and (quote.bid or quote.ask):
+            sides = (price(it) if it else "none" for it in (quote.bid, quote.ask))
+            yield Line("Bid / ask", " / ".join(sides))
+        for leg in self.legs if first.pending.source.kind != "alert" or len(self.legs) == 1 else ():
+            if leg.distance:
+                label = {Role.STOP: "Stop", Role.TARGET: "Target"}.get(leg.role, "Trigger")
+                if label == "Trigger" and len(self.legs) > 1:
+                    label = "Lower trigger" if leg.pending.falls else "Upper trigger"
+                yield Line(label, leg.distance, note="the last price")
 
     def _last_price(self, instrument_id: str) -> Line:
         snapshot = self.exposure.snapshot
@@ -96,58 +232,36 @@ class Figures:
                 note = f"on {at.day} {at:%b} at {at:%H:%M} IST"
         return Line("Last price", price(last.value), note=note)
 
-    def _value(self) -> Line:
-        value = self.exposure.value if self.is_settled else None
-        return self._amount("Value", value, "an estimate" if self.exposure.is_estimate else None)
+    def _afterwards(self) -> Iterator[Line]:
+        if len(self.proposal.asked_for) > 1:
+            return
+        leg, *others = self.legs
+        if leg.role is Role.STOP and leg.effect.held:
+            bare = self.exposure.after.unprotected(leg.effect.slot)
+            held = f"of {wording.position(leg.effect.held)}"
+            yield Line("Still without a stop", grouped(bare) if bare else "None", note=held)
+        if others:
+            return
+        label = "Shares after" if leg.order.is_delivery else "Position after"
+        if (now := leg.effect.held) is None:
+            yield Line(label, self._missing)
+            return
+        after = wording.capitalised(wording.position(now + leg.order.signed_quantity))
+        is_told = leg.role in (Role.STOP, Role.EXIT) or not now
+        yield Line(label, after, note=f"{wording.position(now)} now", is_minor=is_told)
 
-    def _margin(self, label: str) -> Line:
-        needed, funds = self.exposure.margin_needed, self.exposure.funds
-        note = None if funds is None else f"{rupees(funds)} available"
-        if needed is not None and needed <= 0:
-            return Line(label, "No more than now", note=note)
-        return self._amount(label, needed, note)
+    @cached_property
+    def _trades(self) -> list[Leg]:
+        return having(self.legs, Role.ENTRY, Role.EXIT)
 
-    def _charges(self) -> Line:
-        return self._amount("Charges", self.exposure.charges)
+    @cached_property
+    def _has_payoff(self) -> bool:
+        """A stop would end the position long before its expiry."""
+        return not self._stops and has_payoff(self._trades, self.exposure)
 
-    def _afterwards(self, each: OrderEffect) -> Line:
-        label = "Shares after" if each.order.is_delivery else "Position after"
-        if each.held is None:
-            return Line(label, self._missing)
-        after = wording.position(each.held + each.order.signed_quantity)
-        return Line(label, wording.capitalised(after), note=f"{wording.position(each.held)} now")
-
-    def _loss_at_stops(self) -> list[Line]:
-        """From the last price, or from the entry's if the stop is for one of these steps."""
-        stops = [each for each in self._asked_for if each.pending.is_stop and not each.opens]
-        entries = {it.slot: self._expected_price(it) for it in self._trades if it.opens}
-        losses = []
-        for each in stops:
-            last = self.exposure.snapshot.last_price(each.order.instrument_id)
-            start, units = entries.get(each.slot) or (last and last.value), self._units(each)
-            end = each.order.limit or each.pending.trigger
-            losses.append((end - start) * units if start and end and units else None)
-        label = "Loss if stopped"
-        return [self._amount(label, total(losses), "a gap can skip a stop")] if stops else []
-
-    def _net_premium(self) -> Line:
-        flows = []
-        for each in self._trades:
-            units, expected = self._units(each), self._expected_price(each)
-            flows.append(units * expected if units and expected else None)
-        is_options = all(each.contract.is_option for each in self._trades)
-        label, paid = "Net premium" if is_options else "Net amount", total(flows)
-        if paid is None:
-            return Line(label, self._missing)
-        return Line(label, rupees(abs(paid)), note="you pay" if paid > 0 else "you receive")
-
-    def _units(self, each: OrderEffect) -> int | None:
-        multiplier = self.exposure.snapshot.multiplier(each.order.instrument_id)
-        return each.order.signed_quantity * multiplier if multiplier else None
-
-    def _expected_price(self, each: OrderEffect) -> Amount:
-        last = self.exposure.snapshot.last_price(each.order.instrument_id)
-        return each.order.limit or (last.value if last else None)
+    @property
+    def _are_options(self) -> bool:
+        return all(leg.effect.contract.is_option for leg in self._trades)
 
     def _amount(self, label: str, amount: Amount, note: str | None = None) -> Line:
         if amount is None:
@@ -156,4 +270,17 @@ class Figures:
 
     @property
     def _missing(self) -> str:
-        return "Unknown" if self.is_settled else "…"
+        return missing(is_settled=self.is_settled)
+
+
+def missing(*, is_settled: bool) -> str:
+    return "Unknown" if is_settled else "…"
+
+
+def _payoff_texts(result: Payoff) -> tuple[str, str, str]:
+    def limit(amount: Decimal | None) -> str:
+        return "Unlimited" if amount is None else rupees(amount)
+
+    points = [price(it).lstrip("₹").removesuffix(".00") for it in result.break_evens]
+    break_evens = (" and " if len(points) == 2 else ", ").join(points) or "None"
+    return limit(result.max_loss), limit(result.max_profit), break_evens

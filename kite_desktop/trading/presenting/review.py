@@ -1,69 +1,169 @@
 """The review of a proposal: its terms, then what the account and the market add to them."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from kite_desktop.base.text import counted
+from kite_desktop.broker.models.order import Order
+from kite_desktop.catalog.instrument import Instrument
+from kite_desktop.trading.presenting import headline, terms
 from kite_desktop.trading.presenting.figures import Figures
+from kite_desktop.trading.presenting.legs import Leg, Role, having, legs_of
+from kite_desktop.trading.presenting.notes import notes_for
+from kite_desktop.trading.presenting.table import Table
 from kite_desktop.trading.presenting.warnings import warnings_for
-from kite_desktop.trading.proposals.proposal import FILL_TIMEOUT, Proposal, Step
+from kite_desktop.trading.proposals.action import Action
+from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.review import wording
-from kite_desktop.trading.review.review import Line, Review, Section
+from kite_desktop.trading.review.review import Line, Review, Section, Tone
+from kite_desktop.trading.risk.assessment import Assessment
 from kite_desktop.trading.risk.exposure import Exposure
 
-
-def review_of(proposal: Proposal, exposure: Exposure, *, is_settled: bool) -> Review:
-    terms = _single(exposure) if proposal.shape == "single" else _several(proposal, exposure)
-    own = (warning for step in exposure.steps for warning in step.action.review().warnings)
-    warnings = (*proposal.warnings, *own, *warnings_for(exposure, is_settled=is_settled))
-    lines = Figures(proposal, exposure, is_settled).lines()
-    return replace(terms, context=lines, warnings=tuple(dict.fromkeys(warnings)))
+_SYMBOL = re.compile(r"[A-Z0-9][A-Z0-9&.-]*(?:CE|PE|FUT)\b")
 
 
-def _single(exposure: Exposure) -> Review:
-    (asked,) = (step for step in exposure.steps if step.leg)
-    review = asked.action.review()
-    stops = tuple(
-        Line("Once it fills" if step.follows else "Just before", step.action.review().headline)
-        for step in exposure.steps
-        if not step.leg
-    )
-    added = (Section("Its stops go with it", stops),) if stops else ()
-    return replace(review, sections=review.sections + added)
+class Presenter:
+    """Reviews one proposal as it stands. What prices can't change is worked out only once."""
+
+    def __init__(self, assessment: Assessment) -> None:
+        self._assessment = assessment
+        self._proposal = assessment.proposal
+        self._latest: tuple[Exposure, bool, Review] | None = None
+        self._terms: dict[int, tuple[Action, Review]] = {}  # by id; holding it keeps that its own
+        self._fields: dict[int, str] = {}
+        self._names: dict[str, str] = {}  # by symbol
+        self._contracts: dict[str, tuple[Instrument | None, str]] = {}
+
+    def review(self) -> Review:
+        exposure, is_settled = self._assessment.exposure, self._assessment.is_settled
+        latest = self._latest
+        if not (latest and latest[0] is exposure and latest[1] == is_settled):
+            latest = self._latest = exposure, is_settled, self._review(exposure, is_settled)
+        return latest[2]
+
+    def terms_of(self, action: Action) -> Review:
+        if id(action) not in self._terms:
+            self._terms[id(action)] = action, action.review()
+        return self._terms[id(action)][1]
+
+    def in_words(self, text: str) -> str:
+        """The text with each contract's symbol written out."""
+        return _SYMBOL.sub(lambda found: self._names.get(found[0], found[0]), text)
+
+    def _review(self, exposure: Exposure, is_settled: bool) -> Review:
+        proposal, legs = self._proposal, legs_of(exposure, self._describe)
+        for order in (each for step in exposure.steps for each in step.action.transfers):
+            self._describe(order)  # so that `in_words` knows it
+        asked = [leg for leg in legs if leg.step.leg]
+        is_one = proposal.shape == "single" or not _needs_a_table(proposal)
+        review = self._one(exposure, asked) if is_one else self._several(exposure, asked)
+        if _needs_a_table(proposal):
+            shared = terms.of_all(asked), terms.shared(asked, terms.flags)
+            said = {*shared[0], *shared[1]}
+            table = Table(exposure, legs, said, self._describe, self.terms_of, is_settled)
+            review = replace(
+                review, table=table.groups(), terms=tuple(shared[0]), flags=tuple(shared[1])
+            )
+
+        warnings = [
+            *proposal.warnings,
+            *(each for step in exposure.steps for each in self.terms_of(step.action).warnings),
+            *warnings_for(exposure, is_settled=is_settled),
+        ]
+        if is_settled and proposal.sells_holdings_later:
+            warnings += wording.about_ddpi(self._assessment.has_ddpi)
+        figures = Figures(proposal, exposure, asked, is_settled)
+        return replace(
+            review,
+            headline=self.in_words(proposal.headline or review.headline),
+            subject=self.in_words(review.subject),
+            stake=figures.stake[0],
+            context=figures.lines(),
+            chart=figures.chart(),
+            warnings=tuple(map(self.in_words, dict.fromkeys(warnings))),
+            notes=tuple(notes_for(exposure, asked)),
+            left_out=proposal.left_out,
+        )
+
+    def _one(self, exposure: Exposure, legs: Sequence[Leg]) -> Review:
+        (action,) = (step.action for step in exposure.steps if step.leg)
+        own = self.terms_of(action)
+        sections = own.sections
+        if stops := [(at, it.action) for at, it in enumerate(exposure.steps) if not it.leg]:
+            sections += (Section("Its stops", tuple(self._step_line(*each) for each in stops)),)
+        if not (pending := action.adds or action.replaces):
+            return replace(own, sections=sections)
+
+        instrument, name = self._describe(order := pending[0].order)
+        symbol = order.tradingsymbol
+        found = headline.headline_of_one(legs, exposure) if action.adds else None
+        found = found or (None if action.adds else headline.headline_of_removals(exposure))
+        title = (found or own.headline).replace(symbol, name)
+        if symbol not in title:
+            first, *rest = sections
+            sections = (replace(first, lines=(Line("Symbol", symbol), *first.lines)), *rest)
+        lines = [line for section in own.sections for line in section.lines]
+        flags = [f"{it.label} {it.value}" for it in lines if _is_untold(it, title + own.subject)]
+        return replace(
+            own,
+            headline=title,
+            tone="change" if having(legs, Role.STOP) else own.tone,
+            sections=sections,
+            terms=(*_side_of_change(legs), *terms.of_one(pending[0], instrument)),
+            flags=(*terms.shared(legs, terms.flags), *flags),
+        )
+
+    def _several(self, exposure: Exposure, legs: Sequence[Leg]) -> Review:
+        steps = exposure.steps
+        title = headline.headline_of_several(legs, exposure) if legs else ""
+        lines = tuple(self._step_line(at, step.action) for at, step in enumerate(steps))
+        subject = counted(len(steps), "step")
+        if any(step.after for step in steps):
+            subject += ", numbered in the order of sending"
+        if legs and not any(leg.is_trade for leg in legs):
+            subject = f"Nothing is bought or sold now. {subject}"
+        tones = {self.terms_of(step.action).tone for step in steps if step.leg}
+        tone: Tone = tones.pop() if len(tones) == 1 and not having(legs, Role.STOP) else "change"
+        return Review(title or counted(len(steps), "step"), subject, tone, (Section("", lines),))
+
+    def _step_line(self, position: int, action: Action) -> Line:
+        """Every field of one step among several."""
+        review = self.terms_of(action)
+        if id(action) not in self._fields:
+            self._fields[id(action)] = "; ".join(
+                ", ".join(f"{line.label.lower()} {line}" for line in section.lines)
+                for section in review.sections
+            )
+        return Line(f"Step {position + 1}", review.headline, note=self._fields[id(action)])
+
+    def _describe(self, order: Order) -> tuple[Instrument | None, str]:
+        if order.instrument_id not in self._contracts:
+            lookup = self._assessment.exposure.snapshot.lookup
+            found = lookup.find(order.exchange, order.tradingsymbol)
+            name = wording.short_name(order, found, lookup.today)
+            self._contracts[order.instrument_id] = found, name
+            self._names[order.tradingsymbol] = name
+        return self._contracts[order.instrument_id]
 
 
-def _several(proposal: Proposal, exposure: Exposure) -> Review:
-    names = list(
-        dict.fromkeys(it.contract.underlying or it.order.tradingsymbol for it in exposure.orders)
-    )
-    named = " and ".join(names) if len(names) < 3 else f"{len(names)} underlyings"
-    lines = tuple(_step_line(at, step) for at, step in enumerate(exposure.steps))
-    left_out = tuple(Line("Left out", each) for each in proposal.left_out)
-    return Review(
-        headline=proposal.headline or f"{counted(len(proposal.asked_for), 'order')} on {named}",
-        subject=_how_it_goes(exposure),
-        tone="change",
-        sections=(Section("", lines + left_out),),
-    )
+def _needs_a_table(proposal: Proposal) -> bool:
+    """A lone GTT's two legs are told in its subject."""
+    first, *others = proposal.steps
+    pending = first.action.adds or first.action.replaces
+    has_several_orders = len(pending) > 1 and pending[0].source.kind != "gtt"
+    is_plan = proposal.shape != "single" and not first.action.transfers
+    return is_plan or bool(others) or has_several_orders
 
 
-def _how_it_goes(exposure: Exposure) -> str:
-    waiting = [step for step in exposure.steps if step.after and not step.follows]
-    if not waiting:
-        return "The orders go one after another, without waiting for fills."
-    if all(each.order.variety == "amo" for each in exposure.orders):
-        return "After-market orders can't fill until the open, so they go together, in this order."
-    return (
-        f"A step waits up to {FILL_TIMEOUT} s for those that it depends on to fill. If they don't, "
-        "it is not sent, and nothing is undone."
-    )
+def _side_of_change(legs: Sequence[Leg]) -> list[str]:
+    """The headline of a modification names the change, and not the order."""
+    changed = (leg.order for leg in legs if leg.old and leg.pending.source.kind == "order")
+    return [wording.capitalised(wording.action(order)).rpartition(" ")[0] for order in changed]
 
 
-def _step_line(position: int, step: Step) -> Line:
-    review, adds = step.action.review(), step.action.adds
-    is_new_order = step.action.kite_page == "order page"
-    text = wording.action_with_price(adds[0].order) if is_new_order else review.headline
-    terms = [line for line in review.sections[0].lines if line.label not in ("Side", "Price")]
-    notes = [review.subject, ", ".join(f"{line.label.lower()} {line}" for line in terms)]
-    if step.after:
-        notes.append("after step " + " and ".join(str(at + 1) for at in sorted(step.after)))
-    return Line(f"Step {position + 1}", wording.capitalised(text), note="; ".join(notes))
+def _is_untold(line: Line, told: str) -> bool:
+    """Whether it is a change, or a split into slices, that would show only in the details."""
+    if line.was is None:
+        return line.label == "Slices"
+    return line.text.partition(" ")[0] not in told

@@ -7,12 +7,12 @@ from kite_desktop.finance.rupees import grouped, price, rupees
 from kite_desktop.portfolio.pending import PendingOrder, most_that_can_fill
 from kite_desktop.portfolio.snapshot import Part
 from kite_desktop.trading.proposals.proposal import Step
+from kite_desktop.trading.review import wording
 from kite_desktop.trading.risk.effect import OrderEffect, parts_behind
 from kite_desktop.trading.risk.exposure import Exposure
 
 _FAR_FROM_MARKET = Decimal("0.05")
 _FAR_FOR_AN_OPTION = Decimal("0.25")
-_NOUNS = {"order": "order", "gtt": "GTT", "alert": "alert"}
 
 
 def warnings_for(exposure: Exposure, *, is_settled: bool) -> Iterator[str]:
@@ -115,7 +115,7 @@ def _about_stops(exposure: Exposure) -> Iterator[str]:
 
 def _left_behind(pending: list[PendingOrder], *, is_delivery: bool) -> str:
     first, quantity = pending[0], grouped(most_that_can_fill(pending))
-    noun = _NOUNS[first.source.kind]
+    noun = wording.SOURCES[first.source.kind]
     what = (
         f"{noun} to {first.order.transaction_type.lower()} {quantity} {first.order.tradingsymbol}"
     )

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal
 from kite_desktop.accounts.account import Account
 from kite_desktop.broker.models.order import Order
 from kite_desktop.broker.rate_limiter import Lane
-from kite_desktop.broker.writes import Write
+from kite_desktop.broker.writes import Fields, Write
 from kite_desktop.portfolio.pending import PendingOrder, Source
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.journal.entry import Attempt, Receipt
@@ -59,6 +59,10 @@ class Action(ABC):
     def adds(self) -> tuple[PendingOrder, ...]:
         """What it leaves at Kite that can trade."""
         return ()
+
+    def fields_of(self, number: int) -> Fields:
+        """The fields of one of `adds`, if it is written as an order is."""
+        return self.write.fields if self.adds[number].source.kind == "order" else ()
 
     @property
     def replaces(self) -> tuple[PendingOrder, ...]:

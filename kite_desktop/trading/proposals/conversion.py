@@ -60,6 +60,7 @@ class ConvertPosition(Action):
             headline=f"Convert {what} from {order.product} to {self.new_product}",
             subject=wording.contract(order, self.instrument),
             tone="change",
+            terms=(" → ".join(map(wording.product, self.transfers)),),
             sections=(Section("", wording.field_lines(self.write.fields, self.instrument)),),
             warnings=tuple(filter(None, [_CONSEQUENCES.get(self.new_product)])),
         )

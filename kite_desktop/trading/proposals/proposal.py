@@ -61,6 +61,15 @@ class Proposal:
         return any(action.moves_money for action in self.actions)
 
     @property
+    def sells_holdings_later(self) -> bool:
+        """Whether it sets a GTT or an alert that the depository must then allow to sell."""
+        adds = (each for at in self.asked_for for each in self.steps[at].action.adds)
+        return any(
+            it.source.kind != "order" and it.order.is_delivery and not it.order.is_buy
+            for it in adds
+        )
+
+    @property
     def instrument_ids(self) -> list[str]:
         return list(dict.fromkeys(id for action in self.actions for id in action.instrument_ids))
 

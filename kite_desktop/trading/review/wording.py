@@ -1,6 +1,7 @@
 """Orders and contracts in the words that a review uses."""
 
 from collections.abc import Mapping
+from datetime import date
 from decimal import Decimal
 
 from kite_desktop.base.text import counted
@@ -17,6 +18,9 @@ PRICE_SOURCES = {
     "entry": "the entry's limit, at which it will have filled",
     "caller": "unverified: the assistant's figure",
 }
+
+MOVES = {True: "falls to", False: "rises to", None: "reaches"}  # by whether the price must fall
+SOURCES = {"order": "order", "gtt": "GTT", "alert": "alert"}
 
 _LABELS = {
     "transaction_type": "Side",
@@ -37,6 +41,12 @@ _MEANINGS = {
     ("variety", "co"): "cover order",
     ("market_protection", "-1"): "Kite's automatic band",
 }
+_DEFAULTS = {"variety": "regular", "validity": "DAY", "market_protection": "-1"}
+_TOLD_ELSEWHERE = {
+    *("tradingsymbol", "exchange", "transaction_type", "quantity", "product", "order_type"),
+    *("price", "trigger_price", "tag", "autoslice", "order_id", "parent_order_id"),
+}
+_FAR_OFF = 300  # days to an expiry, beyond which its day and month could be mistaken
 _KINDS = {"CE": "call", "PE": "put", "FUT": "future"}
 
 
@@ -71,14 +81,46 @@ def contract(order: Order, instrument: Instrument | None) -> str:
     return f"{name}{strike} {kind}, expiring {day:%a} {day.day} {day:%b %Y}, on {order.exchange}"
 
 
+def short_name(order: Order, instrument: Instrument | None, today: date) -> str:
+    """Such as "INFY" or "NIFTY 12 Jan 25,800 put"."""
+    kind = instrument and _KINDS.get(instrument.instrument_type)
+    if not (instrument and kind and instrument.name and (day := instrument.expiry)):
+        return order.tradingsymbol
+    year = f" {day.year}" if (day - today).days > _FAR_OFF else ""
+    strike = f" {grouped(instrument.strike)}" if instrument.strike else ""
+    return f"{instrument.name} {day.day} {day:%b}{year}{strike} {kind}"
+
+
+def product(order: Order) -> str:
+    """Such as "Delivery (CNC)"."""
+    return _named_by_meaning("product", order.product) or order.product
+
+
+def flags(fields: Fields, instrument: Instrument | None) -> list[str]:
+    """The fields that are outside their defaults, such as "After market (AMO)"."""
+    return [
+        _named_by_meaning(name, value) or f"{_label(name)} {_field_text(name, value, instrument)}"
+        for name, value in fields
+        if name not in _TOLD_ELSEWHERE and value != _DEFAULTS.get(name)
+    ]
+
+
+def _named_by_meaning(name: str, value: str) -> str | None:
+    meaning = _MEANINGS.get((name, value))
+    return meaning and f"{capitalised(meaning)} ({value.upper()})"
+
+
+def _label(name: str) -> str:
+    return _LABELS.get(name) or capitalised(name.replace("_", " "))
+
+
 def field_lines(
     fields: Fields, instrument: Instrument | None, before: Mapping[str, str] | None = None
 ) -> tuple[Line, ...]:
     """A line for every field but the symbol, which the headline has. Changes show the old value."""
 
     def line(name: str, value: str) -> Line:
-        label = _LABELS.get(name) or capitalised(name.replace("_", " "))
-        text = _field_text(name, value, instrument)
+        label, text = _label(name), _field_text(name, value, instrument)
         if before is None or (old := before.get(name)) == value:
             return Line(label, text)
         return Line(label, text, "none" if old is None else _field_text(name, old, instrument))
@@ -114,3 +156,14 @@ def quantity(count: int, instrument: Instrument | None) -> str:
 def position(quantity: int) -> str:
     """Such as "65 short"."""
     return "none" if not quantity else grouped(abs(quantity)) + (" short" if quantity < 0 else "")
+
+
+def about_ddpi(has_ddpi: bool | None) -> list[str]:
+    """What a trigger that sells holdings depends on. None is unknown."""
+    if has_ddpi:
+        return []
+    cause = "If this account has no DDPI," if has_ddpi is None else "This account has no DDPI, so"
+    return [
+        f"{cause} a GTT or alert that sells holdings fails unless that day's sale was authorised "
+        "in Kite with the CDSL TPIN. Each authorisation lasts one day."
+    ]

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Callable, Iterable
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.errors import UserError
 from kite_desktop.base.signals import Signal
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.portfolio.pending import PendingOrder
@@ -36,6 +37,7 @@ class Assessment:
         self.only_reducing: set[int] = set()  # the steps that were shown as exits or stops
         self.news: str | None = None  # the last change that mattered
         self.revision = 0  # how many there have been
+        self.has_ddpi: bool | None = None  # read only if it sets a trigger that sells holdings
         self.changed: Signal[[]] = Signal()
         self.settled = asyncio.Event()
         self._account = account
@@ -87,7 +89,9 @@ class Assessment:
         try:
             self._update()
             await asyncio.gather(
-                self.reader.refresh(self._parts, self._asked_at), self._read_margins()
+                self.reader.refresh(self._parts, self._asked_at),
+                self._read_margins(),
+                self._read_ddpi(),
             )
         finally:
             self._settle()
@@ -95,6 +99,11 @@ class Assessment:
     async def _read_margins(self) -> None:
         self._margins = await read_margins(self._account, self.proposal)
         self._update()
+
+    async def _read_ddpi(self) -> None:
+        if self.proposal.sells_holdings_later:
+            with contextlib.suppress(UserError):
+                self.has_ddpi = (await self._account.parsed.user()).has_ddpi
 
     async def _settle_after(self, seconds: float) -> None:
         await self._account.clock.sleep(seconds)

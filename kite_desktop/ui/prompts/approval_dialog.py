@@ -6,83 +6,72 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
+from kite_desktop.finance.rupees import grouped
 from kite_desktop.trading.approval.approval import Approval, Consent
+from kite_desktop.trading.approval.confirmation import ROUNDED_VALUE
 from kite_desktop.trading.errors import declined
-from kite_desktop.trading.presenting.figures import Figures
 from kite_desktop.trading.review.review import Review
-from kite_desktop.ui import review_view
-from kite_desktop.ui.prompts.details_area import DetailsArea
-from kite_desktop.ui.prompts.payoff_chart import PayoffChart
 from kite_desktop.ui.prompts.prompt import Prompt
+from kite_desktop.ui.prompts.review_body import ReviewBody
 from kite_desktop.ui.widgets import (
     STRETCH,
     button,
-    card,
     column,
     keep_room_when_hidden,
     label,
     panel,
     row,
-    scrolling,
 )
 
 ARMING_DELAY = 1.0
 
 _MARGIN = 20
-_GAP = 12
+_PADDING = 14
+_GAP = 8
 _APPROVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _APPROVING_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 
 
 class ApprovalDialog(Prompt):
-    """Its size is fixed when it opens, with room for what is to come, so the buttons never move."""
+    """It is redrawn as prices move. It grows upwards if it must, so the buttons never move."""
 
     def __init__(
         self, approval: Approval, answer: asyncio.Future[Consent], decline_all: Callable[[], None]
     ) -> None:
         self._review = review = approval.review()
-        super().__init__(f"Approve: {review.headline}")
+        super().__init__(f"Approve: {review.title}")
         self.approval = approval
         self._answer = answer
         self._is_on_screen = False
         self._armed_for = self._version()
         self._arming: asyncio.Task[None] | None = None
 
-        self._context, self._warnings = column(), column()
-        self._chart = PayoffChart() if _figures(approval).has_payoff else None
-        self._body = self._build_body(review)
-        self._warning_area = scrolling(panel(self._warnings), "Warnings")
-        self._warning_area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._details = DetailsArea(self._body, _GAP)
-        self._top = column(self._build_who(), review_view.heading(review), spacing=6)
-        middle = column(self._top, self._details, self._warning_area, spacing=_GAP)
-        middle.setStretchFactor(self._details, 1)
-        self._footer = self._build_footer(decline_all)
+        self.body = ReviewBody(review, self.room().width() - 2 * _MARGIN)
+        self._who, self._footer = self._build_who(), self._build_footer(decline_all)
         self._banner = label("Practice account: made-up prices, no real money", "banner")
         self._banner.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(
-            column(self._banner, panel(middle, margins=(_MARGIN, 14)), self._footer, spacing=0)
-        )
+        middle = column(self._who, self.body, spacing=_GAP)
+        middle.setStretchFactor(self.body, 1)
+        parts = self._banner, panel(middle, margins=(_MARGIN, _PADDING)), self._footer
+        self.setLayout(column(*parts, spacing=0))
         self._banner.setVisible(approval.account.is_practice)
 
         self._countdown = QTimer(self, interval=500)
         self._countdown.timeout.connect(self._tick)
-        self._details.scrolled.connect(self._show_readiness)
+        if self.body.steps:
+            self.body.steps.scrolled.connect(self._show_readiness)
         approval.changed.connect(self._refresh)
 
     def open(self) -> None:
         self.ensurePolished()
-        is_basket = self.approval.proposal.shape != "single"
-        width = self._digits(112 if is_basket else 86 if self._review.context else 72)
-        self.setFixedWidth(width)
         self.decline_button.setFocus()
         self._show_review(self._review)
-        self._show_readiness()
         self._tick()
         self._countdown.start()
-        self.present(width, self._height_for(width))
+        spare = 0 if self.can_move() else 5 * self.fontMetrics().lineSpacing()
+        self.present(self.body.width() + 2 * _MARGIN, self._wanted_height() + spare)
         self.approval.assessment.hurry()
         self.approval.assessment.keep_fresh()
 
@@ -124,8 +113,7 @@ class ApprovalDialog(Prompt):
     @property
     def _is_ready(self) -> bool:
         is_armed = self._arming is not None and self._arming.done()
-        # A headline names a single order, but among several one could hide below the fold.
-        is_seen = self._details.has_been_seen or len(self.approval.assessment.exposure.orders) < 2
+        is_seen = self.body.has_been_seen
         return is_armed and is_seen and self.approval.is_confirmed_by(self.confirmation.text())
 
     def _rearm(self) -> None:
@@ -142,6 +130,8 @@ class ApprovalDialog(Prompt):
     def _refresh(self) -> None:
         if (review := self.approval.review()) != self._review:
             self._show_review(review)
+            has_just_settled = self._version()[0] != self._armed_for[0]
+            self.move_top(max(self._wanted_height(), 0 if has_just_settled else self.height()))
         if (version := self._version()) != self._armed_for:  # a mere tick in price doesn't disarm
             self._armed_for = version
             self._rearm()
@@ -151,19 +141,21 @@ class ApprovalDialog(Prompt):
 
     def _show_review(self, review: Review) -> None:
         self._review = review
-        _replace_content(self._context, review_view.context_lines(review.context))
-        _replace_content(self._warnings, warnings := review_view.warning_labels(review.warnings))
-        if self._chart:
-            self._chart.set_payoff(_figures(self.approval).payoff())
-        needed = warnings.heightForWidth(self.width() - 2 * _MARGIN)
-        self._warning_area.setFixedHeight(min(max(needed, 0), self._lines(9)))
-        self._warning_area.setVisible(bool(review.warnings))
+        self.setWindowTitle(f"Approve: {review.title}")
+        self.body.show_review(review)
+
+    def _toggle_details(self) -> None:
+        is_unfolded = self.body.details.isHidden()
+        self.details_button.setText("Hide details" if is_unfolded else "Details")
+        self.body.unfold_details(is_unfolded)
+        self.refit(self._wanted_height())
 
     def _show_readiness(self, _cause: object = None) -> None:
         is_settled = self.approval.assessment.is_settled
         wanted = self.approval.must_type if is_settled else None
         if wanted:
-            self._instruction.setText(f"To approve, type the {wanted[0]}:")
+            number = ("₹" if wanted[0] == ROUNDED_VALUE else "") + grouped(wanted[1])
+            self._instruction.setText(f"To approve, type the {wanted[0]}: {number} ")
             self.confirmation.setAccessibleName(f"Type the {wanted[0]} to approve")
         else:
             self._instruction.setText("" if is_settled else "Checking its value…")
@@ -197,15 +189,6 @@ class ApprovalDialog(Prompt):
             )
         )
 
-    def _build_body(self, review: Review) -> QWidget:
-        columns = row(review_view.terms_card(review.sections), spacing=12)
-        columns.setStretch(0, 8 if self.approval.proposal.shape != "single" else 6)
-        if review.context:
-            columns.addWidget(
-                card(self._context, *filter(None, [self._chart]), STRETCH, spacing=12), 5
-            )
-        return panel(columns)
-
     def _build_footer(self, decline_all: Callable[[], None]) -> QFrame:
         self._instruction = label(role="strong", wrap=False)
         self._expiry = label(role="muted", wrap=False)
@@ -214,6 +197,7 @@ class ApprovalDialog(Prompt):
         self.confirmation.setFixedWidth(self._digits(13))
         self.confirmation.textChanged.connect(self._show_readiness)
         self.decline_all_button = button("", decline_all, "quiet")
+        self.details_button = button("Details", self._toggle_details)
         self.decline_button = button("Decline", self.decline)
         self.approve_button = button("Approve", self.approve, "primary", self._review.tone)
         # Without focus, Space can't press it.
@@ -227,36 +211,16 @@ class ApprovalDialog(Prompt):
         typing = row(
             self._expiry, self.decline_all_button, STRETCH, self._instruction, self.confirmation
         )
-        buttons = row(keys, STRETCH, self.decline_button, self.approve_button)
-        return panel(column(typing, buttons), "footer", (_MARGIN, 12))
+        buttons = row(self.details_button, keys, STRETCH, self.decline_button, self.approve_button)
+        return panel(column(typing, buttons, spacing=6), "footer", (_MARGIN, 10))
 
-    def _height_for(self, width: int) -> int:
-        inner = width - 2 * _MARGIN
-        banner = self._banner.sizeHint().height() if self.approval.account.is_practice else 0
-        warnings = self._warning_area.height() + _GAP if self._review.warnings else 0
-        # The context's notes and some warnings may be still to come.
-        spare = 0 if self.approval.assessment.is_settled else self._lines(4)
-        content = self._top.totalHeightForWidth(inner) + self._body.heightForWidth(inner)
-        return banner + content + warnings + spare + self._footer.sizeHint().height() + 44
+    def _wanted_height(self) -> int:
+        fixed = (it for it in (self._banner, self._who, self._footer) if not it.isHidden())
+        around = sum(it.sizeHint().height() for it in fixed) + 2 * _PADDING + _GAP
+        return around + self.body.wanted_height()
 
     def _digits(self, count: int) -> int:
         return self.fontMetrics().horizontalAdvance("0" * count)
-
-    def _lines(self, count: int) -> int:
-        return self.fontMetrics().lineSpacing() * count
-
-
-def _replace_content(slot: QVBoxLayout, content: QWidget) -> None:
-    if (item := slot.takeAt(0)) and (old := item.widget()):
-        old.hide()
-        old.deleteLater()
-    slot.addWidget(content)
-    content.show()
-
-
-def _figures(approval: Approval) -> Figures:
-    assessment = approval.assessment
-    return Figures(approval.proposal, assessment.exposure, assessment.is_settled)
 
 
 def _chord() -> str:

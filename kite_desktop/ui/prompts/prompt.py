@@ -1,8 +1,12 @@
 """A window that appears unbidden, while the person may be typing somewhere else."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QCursor, QGuiApplication, QKeyEvent, QScreen
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QCursor, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QWidget
+
+_TITLE_BAR = 36
+_EDGE = 6
+_ROOM_TO_GROW = 240
 
 
 class Prompt(QWidget):
@@ -16,12 +20,41 @@ class Prompt(QWidget):
     def decline(self) -> None:
         raise NotImplementedError
 
+    @staticmethod
+    def room() -> QRect:
+        """Where it may be, with its title bar still on the screen."""
+        screen = QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
+        return screen.availableGeometry().adjusted(0, _TITLE_BAR, 0, -_EDGE)
+
+    @staticmethod
+    def can_move() -> bool:
+        """On Wayland a window can't place itself, so it could grow only downwards."""
+        return not QGuiApplication.platformName().startswith("wayland")
+
     def present(self, width: int, height: int) -> None:
-        room = _current_screen().availableGeometry()
-        self.setFixedSize(min(width, room.width()), min(height, int(room.height() * 0.9)))
-        self.move(room.center() - self.rect().center())
+        """In the middle, or below it if that leaves no room to grow."""
+        room = self.room()
+        size = QSize(width, height).boundedTo(room.size())
+        spare = room.size() - size
+        above = min(max(spare.height() // 2, _ROOM_TO_GROW), spare.height())
+        self._place(QRect(room.topLeft() + QPoint(spare.width() // 2, above), size))
         self.show()
         self.raise_()
+
+    def move_top(self, height: int) -> None:
+        """Take that height, as far as the screen allows, with its lower edge where it is."""
+        box = self.geometry()
+        top = max(box.bottom() + 1 - height, self.screen().availableGeometry().top() + _TITLE_BAR)
+        if top != box.top() and self.can_move():
+            box.setTop(top)
+            self._place(box)
+
+    def refit(self, height: int) -> None:
+        """For the person's own click: the lower edge moves too, if it has to."""
+        box, room = self.geometry(), self.room()
+        height = min(height, room.height())
+        top = max(box.bottom() + 1 - height, room.top())
+        self._place(QRect(box.left(), top, box.width(), height))
 
     def take_keyboard(self) -> None:
         self.showNormal()
@@ -42,6 +75,9 @@ class Prompt(QWidget):
     def closeEvent(self, _event: QCloseEvent) -> None:
         self.decline()
 
-
-def _current_screen() -> QScreen:
-    return QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
+    def _place(self, box: QRect) -> None:
+        # Loosened first, so that it moves and resizes in one step, and not downwards and then up.
+        self.setMinimumSize(box.size().boundedTo(self.size()))
+        self.setMaximumSize(box.size().expandedTo(self.size()))
+        self.setGeometry(box)
+        self.setFixedSize(box.size())

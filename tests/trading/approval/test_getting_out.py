@@ -18,7 +18,7 @@ async def test_a_refusal_is_announced_with_what_is_left_and_listed_in_the_brief(
 
     assert "TCS 100, no stop" in await holder.notice("Refused by Kite")
     (listed,) = (await holder.call("insights brief"))["failed_approvals"]
-    assert (listed["what"], listed["status"]) == ("Sell 100 TCS", "refused")
+    assert (listed["what"], listed["status"]) == ("Exit TCS: sell all 100", "refused")
 
 
 async def test_an_unknown_outcome_is_announced(trader):

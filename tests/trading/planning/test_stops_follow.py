@@ -261,7 +261,8 @@ async def test_stops_on_short_options_are_described_by_the_loss_if_they_fire(tra
 
     assert preview["warnings"] == []
     assert "Max profit" not in preview["context"]
-    assert preview["context"]["Loss if stopped"].startswith("₹13,520.00")
+    assert preview["context"]["Loss if stopped"].startswith("₹13,000.00")
+    assert preview["context"]["Loss at the limit"].startswith("₹13,520.00")
 
 
 async def test_a_stop_that_was_enlarged_in_kite_is_not_cancelled_for_the_smaller_exit(holder):

@@ -15,7 +15,7 @@ async def test_a_condor_goes_shorts_first_with_its_stops(trader):
     hold(trader, TCS, 10, "MIS")
 
     asked = await trader.ask("plan exit", underlying="nifty 50")
-    assert asked.review.headline == "Exit all 4 NIFTY positions, +₹3,210"
+    assert asked.review.title == "Exit all 4 NIFTY positions, +₹3,210 P&L"
     result = await asked.approve(typed="")
 
     assert result["status"] == "sent"
@@ -160,5 +160,6 @@ async def test_nothing_to_exit_and_a_preview_ask_nobody(holder):
     preview = await holder.call("plan exit", all=True, preview=True)
 
     assert nothing["status"] == "nothing_to_do"
-    assert preview["steps"] == ["Sell 100 TCS at market, MIS"]
+    assert preview["steps"] == ["Sales:", "Sell 100 TCS at ≈ ₹3,200.00; ₹3,20,000.00"]
+    assert preview["terms"] == ["At market", "Intraday (MIS)"]
     assert (holder.person.questions, holder.wire.writes) == ([], [])

@@ -132,4 +132,6 @@ async def test_it_warns_an_account_with_no_ddpi(make_trader):
     preview = await trader.call("plan protect", stop_percent=8, preview=True)
 
     assert sum("no DDPI" in warning for warning in preview["warnings"]) == 1
-    assert "GTT: sell 100 INFY, stop ₹1,380.00" in preview["steps"]
+    assert any(
+        "Sell 100 INFY at ₹1,380.00; ₹12,000.00; 8.0% below" in it for it in preview["steps"]
+    )

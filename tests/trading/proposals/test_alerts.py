@@ -59,11 +59,12 @@ async def test_an_order_placing_alert_reads_as_a_sentence_and_does_what_it_says(
     asked = await trader.ask("alerts create", **alert | {"lhs_tradingsymbol": "infy"})
     await asked.approve()
 
-    assert asked.review.headline == "Alert that places 2 orders"
+    assert asked.review.headline == "Sell 1 and buy 1 stock when an alert fires"
     assert asked.review.subject == (
-        "When the price of NSE:INFY is at or below 1,400, "
-        "buy 10 INFY at ₹1,400.00; sell 2 TCS at market."
+        "When the price of NSE:INFY is at or below 1,400, Kite places the orders below."
     )
+    assert "Buy 10 INFY at ₹1,400.00" in asked.text
+    assert "Sell 2 TCS at market" in asked.text
     assert "Market protection: -1" in asked.text
     assert "without asking again" in asked.text
     trader.kite.pin_price("NSE:INFY", 1400)

@@ -51,7 +51,8 @@ async def test_an_iron_condor_is_priced_in_one_call_and_placed_in_another(trader
     assert context["Net premium"] == "₹15,600.00 (you receive)"
     assert (context["Max profit"], context["Max loss"]) == ("₹15,600.00", "₹23,400.00")
     assert context["Break-even"] == "25,680 and 26,320"
-    assert "waits up to 30 s" in asked.review.subject
+    assert "waits up to 30 s" in asked.review.notes[0]
+    assert asked.review.title == "Sell an iron condor on NIFTY, risking ₹23,400"
     assert [sorted(step.after) for step in asked.approval.proposal.steps] == [[], [], [0], [1]]
     assert (result["status"], states(result)) == ("sent", ["filled"] * 4)
     assert [it.fields["transaction_type"] for it in trader.wire.writes] == ["BUY"] * 2 + [
@@ -93,7 +94,7 @@ async def test_shorts_close_then_longs_open_then_longs_close_then_shorts_open(tr
     await asked.approve()
 
     assert symbols_sent(trader) == [old_short, new_hedge, old_hedge, new_short]
-    assert asked.context["Max loss"].endswith("(these legs alone)")
+    assert asked.context["Max loss"] == "₹16,250.00 → ₹18,102.50 (of all your NIFTY)"
 
 
 async def test_all_intraday_positions_are_exited_past_any_cap_and_without_typing(make_trader):

@@ -26,7 +26,7 @@ def last_sent(trader):
 
 async def test_a_gtt_is_placed_listed_and_deleted_in_plain_sentences(trader):
     asked = await trader.ask("gtt place", **STOP_GTT)
-    assert asked.review.headline == "GTT: sell 10 INFY"
+    assert asked.review.headline == "Put a stop on 10 INFY at ₹1,400.00"
     assert asked.review.subject == "When the price falls to ₹1,400.00, sell 10 INFY at ₹1,395.00."
     trigger_id = (await asked.approve())["trigger_id"]
     assert [row["id"] for row in (await trader.call("gtt list"))["data"]] == [trigger_id]

@@ -16,6 +16,8 @@ async def test_the_context_has_the_price_value_margin_charges_and_the_position_a
     assert context == {
         "Value": "₹14,500.00",
         "Margin": "₹14,500.00 (₹10,00,000.00 available)",
+        "Funds available": "₹10,00,000.00",
+        "Bid / ask": "₹1,499.90 / ₹1,500.10",
         "Shares after": "110 (100 now)",
     }
 

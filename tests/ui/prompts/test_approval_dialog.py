@@ -44,6 +44,13 @@ def text_of(dialog):
     return "\n".join(it.text() for it in dialog.findChildren(QLabel) if it.isVisible())
 
 
+def details_of(dialog):
+    assert not dialog.body.details.isVisible()
+    click(dialog.details_button)
+    assert dialog.body.details.isVisible()
+    return dialog.body.details.toPlainText()
+
+
 async def test_a_long_name_is_cut_visibly_and_typing_starts_in_its_field(rig, queue):
     assistant = await rig.connect(name="Visual Studio Code - Insiders, in agent mode")
     call, dialog = await propose(assistant, queue, quantity=100)
@@ -51,7 +58,7 @@ async def test_a_long_name_is_cut_visibly_and_typing_starts_in_its_field(rig, qu
 
     assert re.search(r"^Visual Studio.*…$", text_of(dialog), re.MULTILINE)
     assert dialog.focusWidget() is dialog.confirmation
-    assert "Scroll down" not in text_of(dialog)
+    assert "Scroll to the last step" not in text_of(dialog)
     dialog.decline()
     await call
 
@@ -60,7 +67,7 @@ async def test_legs_that_are_out_of_sight_must_be_scrolled_to(rig, assistant, qu
     call = assistant.begin("orders", mode="basket", legs=[RESTING_BUY] * 20)
     dialog = await eventually(lambda: queue.dialog)
     await eventually(dialog.confirmation.isVisible)
-    await eventually(lambda: "Scroll down" in text_of(dialog))
+    await eventually(lambda: "Scroll to the last step" in text_of(dialog))
     QTest.keyClicks(dialog.confirmation, "2,90,000")
     for _ in range(2):
         rig.clock.advance(ARMING_DELAY)
@@ -70,14 +77,15 @@ async def test_legs_that_are_out_of_sight_must_be_scrolled_to(rig, assistant, qu
     for bar in dialog.findChildren(QScrollBar):
         bar.setValue(bar.maximum())
     assert dialog.approve_button.isEnabled()
-    assert "Scroll down" not in text_of(dialog)
+    assert "Scroll to the last step" not in text_of(dialog)
     dialog.decline()
     await call
 
 
 async def test_it_shows_who_asks_and_every_field_that_a_click_then_sends(rig, assistant, queue):
     call, dialog = await propose(assistant, queue, disclosed_quantity=3)
-    shown = text_of(await armed(dialog))
+    folded = text_of(await armed(dialog))
+    shown = f"{folded}\n{details_of(dialog)}"
     assert dialog.windowTitle() == "Approve: Buy 10 INFY"
 
     click(dialog.approve_button)
@@ -85,8 +93,10 @@ async def test_it_shows_who_asks_and_every_field_that_a_click_then_sends(rig, as
 
     for expected in ("Test Assistant", "self-reported", result["user_id"], result["tag"]):
         assert expected in shown
-    for expected in ("NSE", "CNC", "LIMIT", "₹1,450.00", "DAY", "regular", "Disclosed quantity\n3"):
+    for expected in ("NSE", "CNC", "LIMIT", "₹1,450.00", "DAY", "regular", "Disclosed quantity\t3"):
         assert expected in shown
+    assert "Disclosed quantity 3" in folded
+    assert result["tag"] not in folded
     assert "Value\n₹14,500.00" in shown
     assert len(rig.wire.writes) == 1
     assert queue.dialog is None
@@ -243,7 +253,7 @@ async def test_outside_text_stays_text(rig, queue):
 
     assert "<b>Evil</b> <!-- x" in shown
     assert "Buy 10 M&M" in shown
-    assert "Market protection\n-1" in shown
+    assert "Market protection\t-1" in details_of(dialog)
     assert {it.textFormat() for it in dialog.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
     dialog.decline()
     error_of(await call)

@@ -40,6 +40,9 @@ class CreateAlert(Action):
     def adds(self) -> tuple[PendingOrder, ...]:
         return in_alert(self.alert, NEW)
 
+    def fields_of(self, number: int) -> Fields:
+        return self.alert.items[number]
+
     @property
     def instrument_ids(self) -> list[str]:
         watched = self.alert.condition.operands if self.alert.orders else []
@@ -64,7 +67,7 @@ class CreateAlert(Action):
             headline=f"Alert that places {counted(len(orders), 'order')}"
             if orders
             else f"Alert when {self.alert.condition}",
-            subject=_sentence(self.alert),
+            subject=_subject(self.alert),
             tone=wording.tone(orders[0]) if len(orders) == 1 else "change",
             sections=(Section("", self._lines(self.alert)), *self._item_sections()),
             warnings=self.warnings + (_NO_SECOND_ASKING,) * bool(orders),
@@ -177,7 +180,7 @@ class ModifyAlert(CreateAlert):
             headline="Modify an alert that places orders"
             if self.moves_money
             else "Modify an alert",
-            subject=_sentence(self.alert),
+            subject=_subject(self.alert),
             tone="change",
             sections=(Section("", lines), *self._item_sections()),
             warnings=self.warnings + (_NO_SECOND_ASKING,) * bool(self.alert.orders and is_live),
@@ -276,6 +279,13 @@ class DeleteAlerts(Action):
 def _sentence(alert: Alert) -> str:
     actions = "; ".join(map(wording.action_with_price, alert.orders))
     return f"When {alert.condition}, {actions or 'notify me'}."
+
+
+def _subject(alert: Alert) -> str:
+    """Several orders are shown as a table."""
+    if len(alert.orders) < 2:
+        return _sentence(alert)
+    return f"When {alert.condition}, Kite places the orders below."
 
 
 def _basket_field(basket: dict[str, Any]) -> Fields:

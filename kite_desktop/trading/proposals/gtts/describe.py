@@ -7,8 +7,6 @@ from kite_desktop.finance.rupees import grouped, price
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.review.review import Line, Section
 
-_MOVES = {True: "falls to", False: "rises to", None: "reaches"}
-
 
 def action(gtt: Gtt) -> str:
     """Such as "sell 10 INFY" or, where the legs differ, "sell 10 or 50 INFY"."""
@@ -19,7 +17,7 @@ def action(gtt: Gtt) -> str:
 
 def in_words(gtt: Gtt) -> str:
     sentences = [
-        f"When the price {_MOVES[falls]} {price(leg.trigger)}, "
+        f"When the price {wording.MOVES[falls]} {price(leg.trigger)}, "
         f"{wording.action_with_price(leg.order)}."
         for leg, falls in zip(gtt.legs, gtt.falls(), strict=True)
     ]

@@ -6,8 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from kite_desktop.trading.journal.entry import Entry
 from kite_desktop.trading.review.review import Line, Section
-from kite_desktop.ui import review_view
-from kite_desktop.ui.widgets import STRETCH, column, label, panel
+from kite_desktop.ui.review.parts import Figures, Heading, Remarks, field_list
+from kite_desktop.ui.review.payoff_chart import PayoffChart
+from kite_desktop.ui.review.step_table import StepTable
+from kite_desktop.ui.widgets import STRETCH, card, column, label, panel
 from kite_desktop.ui.windows import wording
 from kite_desktop.ui.windows.controls import action, beside, section
 
@@ -20,17 +22,27 @@ _PLACES = {"dialog": " in the dialog", "client": " in the client"}
 
 def entry_view(entry: Entry, on_dismiss: Callable[[], None]) -> QWidget:
     shown = entry.shown
-    parts = column(review_view.heading(shown), spacing=10)
+    heading, table, figures = Heading(), StepTable(), Figures(columns=3)
+    chart, remarks = PayoffChart(), Remarks()
+    chart.setMinimumSize(chart.sizeHint())
+    parts = column(heading, spacing=10)
     if entry.is_unsettled:
         notice = beside(label(_UNSETTLED, tone="caution"), action("Dismiss", on_dismiss))
         parts.addWidget(section(notice, role="caution"))
-    parts.addWidget(review_view.context_lines(_record(entry)))
+    parts.addLayout(field_list([Section("", _record(entry))]))
     was_blocked = entry.decision == "blocked"
     parts.addWidget(label("What was proposed" if was_blocked else "What was shown", "section"))
-    context = [Section("At the time", shown.context)] if shown.context else []
-    parts.addWidget(review_view.terms_card([*shown.sections, *context]))
-    parts.addWidget(review_view.warning_labels(shown.warnings))
-    return panel(column(parts, STRETCH), margins=(14, 10))
+    cards = ((shown.table, [table]), (shown.figures, [figures, chart]))
+    for widgets in (widgets for content, widgets in cards if content):
+        parts.addWidget(card(*widgets))
+    parts.addWidget(remarks)
+    if shown.sections:
+        parts.addWidget(card(label("Details", "section"), field_list(shown.sections)))
+    view = panel(column(parts, STRETCH), margins=(14, 10))
+    for part in (heading, table, figures, chart, remarks):
+        if part.parent():
+            part.show_review(shown)
+    return view
 
 
 def _record(entry: Entry) -> tuple[Line, ...]:

@@ -1,0 +1,39 @@
+"""The notes in a review: how it will go, where a person might expect otherwise."""
+
+from collections.abc import Iterator, Sequence
+
+from kite_desktop.trading.presenting.legs import Leg, Role, having
+from kite_desktop.trading.proposals.proposal import FILL_TIMEOUT
+from kite_desktop.trading.risk.exposure import Exposure
+
+
+def notes_for(exposure: Exposure, legs: Sequence[Leg]) -> Iterator[str]:
+    """`legs` are those that were asked for."""
+    steps, trades = exposure.steps, having(legs, Role.ENTRY, Role.EXIT)
+    traded = {leg.position for leg in trades}
+    if sum(step.is_after_market for step in steps) > 1:
+        yield (
+            "After-market orders can't fill until the open, so they go together, in the order of "
+            "their numbers. One may fill without another."
+        )
+    awaited = {at for step in steps if not step.follows for at in step.after & traded}
+    if any(not steps[at].is_after_market for at in awaited):
+        yield (
+            f"A step waits up to {FILL_TIMEOUT} s for those that it comes after to fill. If they "
+            "don't, it is not sent, and nothing is undone."
+        )
+    for closed, opened in (step.action.transfers for step in steps if step.action.transfers):
+        if closed.product == "MIS":
+            paid = ", and is paid for in full" if opened.product == "CNC" else ""
+            yield f"Nothing is bought or sold. It will no longer be closed at the day's end{paid}."
+    stops = having(legs, Role.STOP)
+    resting = {leg.position for leg in having(trades, Role.ENTRY) if not leg.step.at_market}
+    if any(leg.step.follows and leg.step.after & resting for leg in stops):
+        yield (
+            "The entry may rest. Its stop is sent when it ends, for what has filled, and only "
+            "while Kite Desktop is still running on this login."
+        )
+    if stops or any(leg.order.opens_cover for leg in trades):
+        yield "A gap in the price can skip a stop, and the loss is then larger."
+    elif any(leg.effect.uncovers and not leg.effect.contract.is_option for leg in trades):
+        yield "A short loses as the price rises, without limit."

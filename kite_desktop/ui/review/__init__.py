@@ -1,0 +1,1 @@
+"""A review on screen: in the approval dialog, and again in Activity."""
