@@ -44,10 +44,10 @@ and its `meta.catalog_revision` as `snapshot`.
 
 ## Reply size
 
-Chat clients cut a large reply before the model sees it. So unless the call states a `limit` or
-`top`, which is always kept, a reply is made to fit 24,000 bytes of text. It then has a `note` that
-says what was left out and how to get it. `kite mcp --max-reply BYTES` sets another size, and 0
-lifts the limit.
+Chat clients cut a large reply before the model sees it. So unless the call states a `limit`, `top`
+or `width`, which is always kept, a reply is made to fit 24,000 bytes of text, and says what it left
+out and how to get it. `kite mcp --max-reply BYTES` sets another size, and 0 lifts the limit. For
+Codex the default is 17,500, since its model may be shown each result twice.
 
 - A page ends early, with `has_more`.
 - Candles keep the newest. `meta.next_to_date` is the `to_date` that gets those before them.
@@ -55,8 +55,9 @@ lifts the limit.
 - A list with no pages becomes `columns` and `rows` of its main fields: the read-only server's
   lists, alerts, mutual funds, and one order's states or fills. Rows are dropped only if that is
   still too large, and `returned` is then less than `total`.
-- A report leaves out its smallest rows, says so under `cut`, and still counts them in its totals.
-  The outcome of a write is never shortened.
+- A report of every holding leaves out its last rows, says so under `cut`, and still counts them in
+  its totals. Other reports keep to 6,000 bytes, whatever the setting.
+- A preview, or the outcome of a write, is never shortened.
 
 ## Errors
 

@@ -25,7 +25,6 @@ from kite_desktop.link.connection import Connection
 from kite_desktop.link.protocol import (
     EXIT_NOT_LOGGED_IN,
     EXIT_USAGE,
-    USUAL_MAX_REPLY,
     exit_code_for,
 )
 from kite_desktop.server import toolbox
@@ -44,7 +43,7 @@ class Greeting(BaseModel):
     read_only: bool = False
     exclude: list[str] = []
     wait_for_login: bool = False
-    max_reply: NonNegativeInt = USUAL_MAX_REPLY
+    max_reply: NonNegativeInt | None = None
     practice: bool = False
     background: bool = False
     has_display: bool = False
@@ -114,7 +113,7 @@ class SocketRequests:
         self, account: Account, greeting: Greeting, connection: Connection
     ) -> None:
         excluded = toolbox.exclusions(greeting.exclude)
-        client = Client(account.name, greeting.read_only, excluded, greeting.max_reply or None)
+        client = Client(account.name, greeting.read_only, excluded, greeting.max_reply)
         is_read_only = greeting.read_only or account.policy_store.policy.read_only
         if is_read_only and not greeting.wait_for_login and not await account.current_login():
             account.prompt_for_login()

@@ -21,7 +21,7 @@ from kite_desktop.base.errors import InvalidInput, UserError
 
 LINK_VERSION = 1
 
-USUAL_MAX_REPLY = 24_000  # bytes, which every chat client that we know of shows its model whole
+USUAL_MAX_REPLY = 24_000  # bytes; chat clients cut what is much longer
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2

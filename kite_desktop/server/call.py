@@ -11,11 +11,10 @@ from kite_desktop.base.text import plain
 from kite_desktop.broker.client import Kite
 from kite_desktop.history.recorder import Recorder
 from kite_desktop.history.service import History
+from kite_desktop.server.quirks import Quirks, quirks_of
 from kite_desktop.server.uncollected import Uncollected
 from kite_desktop.trading.approval.approval import Caller
 from kite_desktop.trading.service import Trading
-
-_CANCEL_IN_SILENCE = ("gemini-cli", "opencode")  # Esc in these clients may send no cancellation
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Client:
     profile: str
     read_only: bool = False
     excluded: frozenset[str] = frozenset()
-    max_reply: int | None = None  # bytes of text, in a reply for which no limit was stated
+    max_reply: int | None = None  # as given to --max-reply
     calls_in_flight: int = field(default=0, init=False)
     calls_begun: int = field(default=0, init=False)
     uncollected: Uncollected = field(default_factory=Uncollected, init=False)
@@ -62,9 +61,13 @@ class Call:
     @property
     def may_be_abandoned(self) -> bool:
         """Whether its client may have stopped waiting for the reply without telling us."""
-        introduction = self.request.session.client_params
-        name = introduction.client_info.name if introduction else ""
-        return self.client.calls_begun > self.number or name.startswith(_CANCEL_IN_SILENCE)
+        return self.client.calls_begun > self.number or self._quirks.cancels_in_silence
+
+    @property
+    def max_reply(self) -> int | None:
+        """The most bytes of text in a reply for which no limit was stated. None has no bound."""
+        chosen = self.client.max_reply
+        return self._quirks.max_reply if chosen is None else chosen or None
 
     @property
     def caller(self) -> Caller:
@@ -72,3 +75,8 @@ class Call:
         info = introduction.client_info if introduction else None
         name = plain(info.title or info.name, 60) if info else ""
         return Caller(name or "An unnamed client", self.client)
+
+    @property
+    def _quirks(self) -> Quirks:
+        introduction = self.request.session.client_params
+        return quirks_of(introduction.client_info.name if introduction else "")

@@ -17,7 +17,7 @@ from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.base.text import plain
 from kite_desktop.link.connection import Connection
-from kite_desktop.server import replies, skills, toolbox
+from kite_desktop.server import quirks, replies, skills, toolbox
 from kite_desktop.server.approvals import Approvals
 from kite_desktop.server.call import Call, Client, RequestContext, Services
 from kite_desktop.server.callers import Callers, LatestCall
@@ -30,7 +30,6 @@ from kite_desktop.server.tools.views import page
 MOST_CALLS_IN_FLIGHT = 128
 
 _GRACE_FOR_CALLS = 1.0
-_GEMINI_ARGUMENT = "wait_for_previous"  # Gemini CLI adds it to every schema, and then forwards it
 
 INSTRUCTIONS = (
     "Kite Desktop connects you to the user's Zerodha Kite account, which may hold real money. "
@@ -150,20 +149,21 @@ class McpServer:
             result = await self._run(call, tool, params)
             if isinstance(result, mcp_types.InputRequiredResult):
                 return result
-            return _reply(client, call, result)
+            return _reply(call, result)
         except UserError as error:
-            return _reply(client, call, replies.failure(error, tool))
+            failure = replies.failure(error, tool)
         except Exception as error:
             log.exception("A call to %s failed", plain(params.name, 40))
             fault = UserError(f"Kite Desktop hit a fault ({type(error).__name__}); see its log.")
-            return _reply(client, call, replies.failure(fault, tool))
+            failure = replies.failure(fault, tool)
         finally:
             client.calls_in_flight -= 1
             self._calls.remove(task)
+        return _reply(call, failure) if call else failure
 
     async def _run(self, call: Call, tool: Tool, params: mcp_types.CallToolRequestParams) -> Any:
         given, excluded = dict(params.arguments or {}), call.client.excluded
-        given.pop(_GEMINI_ARGUMENT, None)
+        given.pop(quirks.IGNORED_ARGUMENT, None)
 
         # Before anything else: a retry answers to its approval, whatever else it says or omits.
         if params.request_state is not None or params.input_responses is not None:
@@ -182,10 +182,10 @@ class McpServer:
         return account
 
 
-def _reply(client: Client, call: Call | None, result: Any) -> mcp_types.CallToolResult:
+def _reply(call: Call, result: Any) -> mcp_types.CallToolResult:
     """The result made to fit, with news of any outcome that the connection has not collected."""
-    news = client.uncollected.take_news(but_for=call.outcomes_given if call else set())
-    reply = replies.fitted(result, client.max_reply and client.max_reply - len(news.encode()))
+    news = call.client.uncollected.take_news(but_for=call.outcomes_given)
+    reply = replies.fitted(result, call.max_reply and call.max_reply - len(news.encode()))
     return replies.with_note(reply, "earlier_outcomes", news) if news else reply
 
 

@@ -83,6 +83,13 @@ async def test_a_stated_limit_is_kept_and_so_is_the_default_with_no_size_limit(r
     )
 
 
+async def test_codex_gets_less_unless_a_size_was_chosen(rig):
+    codex = await rig.connect(name="codex-mcp-client")
+    usual = await fitting(codex, "portfolio", 17_500, mode="holdings")
+    chosen = await rig.connect("--max-reply", "24000", name="codex-mcp-client")
+    assert len((await fitting(chosen, "portfolio", mode="holdings"))["data"]) > len(usual["data"])
+
+
 async def test_a_row_too_large_for_the_size_still_comes_so_that_paging_ends(rig):
     page = await (await rig.connect("--max-reply", "1")).call("portfolio", mode="holdings")
     assert page["pagination"]["returned"] == 1

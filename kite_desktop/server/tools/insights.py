@@ -72,7 +72,7 @@ async def report_brief(call: Call, arguments: Rows) -> Row:
 async def report_holdings(call: Call, arguments: Rows) -> Row:
     """Every holding and fund in one table, with totals."""
     with_funds = "mutual_funds" not in call.client.excluded
-    history, room = call.services.history, call.client.max_reply
+    history, room = call.services.history, call.max_reply
     return await holdings(call.account, history, arguments.top, room, with_funds=with_funds)
 
 
@@ -123,7 +123,7 @@ async def report_indicators(call: Call, arguments: Studied) -> Row:
         waited = call.account.clock.monotonic() - call.arrived_at  # progress must only increase
         await call.request.session.report_progress(waited, None, f"{done} of {total} holdings")
 
-    report = Report(call.account.clock, arguments.top, call.client.max_reply)
+    report = Report(call.account.clock, arguments.top, call.max_reply)
     return await study_holdings(call.account, report, study, call.arrived_at + _LONGEST_WAIT, tell)
 
 
