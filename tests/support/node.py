@@ -33,7 +33,7 @@ class NodeProject:
         return shutil.which(name, path=self.env["PATH"])
 
 
-def node_project(source, scratch):
+def node_project(source, scratch, *npm_options):
     """Copy `source`, a folder with a package.json, into `scratch` with its packages at hand."""
     if not (npm := shutil.which("npm")):
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
@@ -42,7 +42,8 @@ def node_project(source, scratch):
 
     def install(folder):
         (folder / "package.json").write_text(manifest, encoding="utf-8")
-        run_installer(npm, "install", "--no-audit", "--no-fund", "--no-package-lock", cwd=folder)
+        options = ("--no-audit", "--no-fund", "--no-package-lock", *npm_options)
+        run_installer(npm, "install", *options, cwd=folder)
 
     packages = cached("node", manifest, install) / "node_modules"
     folder = scratch / source.name
