@@ -138,8 +138,11 @@ class Ledger:
 
     def shortfall(self, contract: Contract, danger: Danger) -> Shortfall:
         """How much of what is short on that contract's underlying has no cover against `danger`."""
-        names = {contract.underlying, None} if contract.underlying else list(self._by_underlying)
-        slots = [slot for name in names for slot in self._by_underlying.get(name, ())]
+        if name := contract.underlying:  # a derivative's symbol starts with its underlying's
+            unlisted = (it for it in self._by_underlying[None] if it.tradingsymbol.startswith(name))
+            slots = [*self._by_underlying[name], *unlisted]
+        else:
+            slots = list(self._contracts)
         return shortfall(map(self._stake, slots), contract.underlying, danger)
 
     def add(self, pending: Iterable[PendingOrder]) -> None:

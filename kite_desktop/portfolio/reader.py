@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
 from decimal import Decimal
@@ -75,28 +75,11 @@ class SnapshotReader:
         stale = [part for part in parts if not self.is_fresh(part, since)]
         if requests := [self._request(part, since) for part in stale]:
             await asyncio.wait(requests)
-        if {Part.ORDERS, Part.POSITIONS} <= {*parts} and self.fills_not_in_positions():
-            await asyncio.wait([self._request(Part.POSITIONS, self.answered_at[Part.ORDERS])])
+        if {Part.ORDERS, Part.POSITIONS} <= {*parts} and self.snapshot.lagging:
+            await self.refresh([Part.POSITIONS], self.answered_at[Part.ORDERS])
 
     def is_fresh(self, part: Part, since: float) -> bool:
         return self.snapshot.read_at.get(part, -math.inf) >= since
-
-    def fills_not_in_positions(self) -> set[str]:
-        """The symbols with a fill in the order book that positions read no later than it lack.
-
-        That order would be counted neither as pending nor as filled.
-        """
-        orders, positions = self.snapshot.orders, self.snapshot.positions
-        are_later = self.is_fresh(Part.POSITIONS, self.answered_at[Part.ORDERS])
-        if not (orders and positions) or are_later:
-            return set()
-        unseen: Counter[tuple[str, str]] = Counter()
-        for order in orders:
-            unseen[order.tradingsymbol, order.transaction_type] += order.filled_quantity or 0
-        for row in positions:
-            unseen[row.tradingsymbol, "BUY"] -= row.day_buy_quantity or 0
-            unseen[row.tradingsymbol, "SELL"] -= row.day_sell_quantity or 0
-        return {symbol for (symbol, _), quantity in unseen.items() if quantity > 0}
 
     async def close(self) -> None:
         await self._tasks.cancel()

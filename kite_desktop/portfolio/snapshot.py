@@ -1,5 +1,6 @@
 """One account as Kite last showed it. The gate, reports, views and tray all work from this."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -76,6 +77,20 @@ class Snapshot:
     def ledger(self) -> Ledger:
         """It is shared, so change only a copy. A part that was not read counts as empty."""
         return Ledger(self.positions or (), self.shares, self.pending, self.lookup)
+
+    @cached_property
+    def lagging(self) -> set[str]:
+        """The symbols with a fill that is in the order book but not yet in the positions.
+
+        Such an order is counted neither as pending nor as filled.
+        """
+        unseen: Counter[tuple[str, str]] = Counter()
+        for order in self.orders if self.orders and self.positions else ():
+            unseen[order.tradingsymbol, order.transaction_type] += order.filled_quantity or 0
+        for row in self.positions or ():
+            unseen[row.tradingsymbol, "BUY"] -= row.day_buy_quantity or 0
+            unseen[row.tradingsymbol, "SELL"] -= row.day_sell_quantity or 0
+        return {symbol for (symbol, _), quantity in unseen.items() if quantity > 0}
 
     def has(self, *parts: Part) -> bool:
         """Whether each was read. A null list proves nothing, so it doesn't count."""

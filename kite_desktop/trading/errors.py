@@ -47,6 +47,11 @@ def declined() -> ApprovalFailed:
     return ApprovalFailed("not_accepted", "", advice.DECLINED)
 
 
+def changed(reason: str) -> ApprovalFailed:
+    """What was shown no longer holds."""
+    return ApprovalFailed("parameters_changed", reason)
+
+
 def no_display() -> ApprovalFailed:
     reason = "Kite Desktop is running without a screen, so nobody can approve."
     return ApprovalFailed("no_display", reason, advice.START_ON_DESKTOP)

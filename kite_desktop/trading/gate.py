@@ -104,6 +104,7 @@ class Gate:
             else:
                 approval.decide("not_needed")
             self.changed.emit()
+            self._tasks.start(self._note(approval))
             await approval.unless_halted(self._reserve(approval))
             await self._executor.carry_out(approval)
         except StorageError as error:
@@ -158,8 +159,8 @@ class Gate:
             entry.finish(_FAULT)
             if entry.decision == "declined":
                 self._cooldown.count_decline(entry.profile, entry.client)
-            if approval.counted:
-                self._tasks.start(daily_cap.release(approval))
+            if daily_cap.give_back(approval.account, entry) or approval.is_counted:
+                self._tasks.start(daily_cap.store(approval.account))
             if not self._is_closing:  # or the next run tells the person
                 self._announcer.tell_of_ending(approval.account, entry)
             with contextlib.suppress(StorageError):  # it stays in memory; the caller is still told
@@ -230,6 +231,11 @@ class Gate:
 
         approval.assessment.start(unlisted, functools.partial(policy_verdict, approval.account))
         await warn_of_history(approval, self._journal)
+
+    async def _note(self, approval: Approval) -> None:
+        """So that a crash before the first step is sent is still announced."""
+        with contextlib.suppress(StorageError):
+            await self._journal.save(approval.entry)
 
     async def _flush(self, approval: Approval) -> None:
         """While the person reads, so that the write after a yes waits for less of the disk."""

@@ -21,6 +21,7 @@ _INCOMPLETE = (
     "Never resend an unknown leg. Tell the user what they now hold."
 )
 _STANDING_BY = "A waiting step goes once what it depends on has filled, if Kite Desktop still runs."
+_BARE = "Its stop order has gone and it has not filled, so the position is open with no stop."
 _LEG_STATES = {"accepted": "resting", "unsent": "never_sent", "rejected": "refused"}
 
 
@@ -40,6 +41,9 @@ def _single(entry: Entry, stops: list[str]) -> dict[str, Any]:
     (attempt,) = (attempt for attempt in entry.attempts if attempt.leg)
     if attempt.state == "accepted":
         note = ACTIONS[attempt.operation].note(attempt)
+        cleared = entry.attempts[: entry.attempts.index(attempt)]
+        if attempt.status != "filled" and any(it.state == "accepted" for it in cleared):
+            note = _BARE
         return _receipt(attempt) | ({"note": note} if note else {})
     if (attempt.state == "handed_over" and not attempt.dismissed) or attempt.is_waiting:
         return _HANDED_OVER | _tag(attempt)

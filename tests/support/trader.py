@@ -165,6 +165,23 @@ class Trader:
         """`eventually`, with the clock running fast."""
         return await eventually(lambda: condition() or self.clock.advance(0.25))
 
+    async def approve_in_time(self, asked):
+        """What the assistant is then told, be it a result or an error."""
+        asked.question.approve()
+        await self.in_time(asked.call.done)
+        return asked.call.result().content[0].text
+
+    async def at_rest(self):
+        """Wait until every approval has finished, and the person has been told of it."""
+        trading = self.rig.core.trading
+        entries = trading.journal.open_entries.values()
+        await self.in_time(
+            lambda: not trading.gate.active and all(it.is_announced for it in entries)
+        )
+
+    def titles(self):
+        return [notice.title for notice in self.person.notices]
+
     async def notice(self, title):
         """The body of the one notification with that title, once it has come."""
         notices = self.person.notices

@@ -15,7 +15,7 @@ def refuse_repeat(approval: Approval, others: list[Approval]) -> None:
     """A repeat replaces an unanswered form, though, since a client may have lost that."""
     identity = approval.proposal.identity
     for other in others:
-        if other.proposal.identity != identity:
+        if other.entry.is_standing_by or other.proposal.identity != identity:
             continue
         if other.is_pending and other.entry.decided_in == "client":
             other.withdraw("The same request was made again.")

@@ -76,7 +76,6 @@ class Approval:
         self.approved_sequence = 0  # its place among all that were let through; 0 until it is
         self.was_typed = False
         self.refusal_with_offer: str | None = None  # Kite's, while its own page is on offer
-        self.counted: dict[int, Decimal] = {}  # against the daily cap, by step
         self.changed: Signal[[]] = assessment.changed
         self.reported = asyncio.Event()  # it has finished, or is standing by
         self.finished = asyncio.Event()
@@ -137,6 +136,11 @@ class Approval:
     def is_confirmed_by(self, typed: str | None) -> bool:
         wanted = self.must_type
         return not wanted or (typed or "").replace(",", "").strip(" ₹") == str(wanted[1])
+
+    @property
+    def is_counted(self) -> bool:
+        """Against the daily cap."""
+        return any(attempt.counted for attempt in self.entry.attempts)
 
     @property
     def is_pending(self) -> bool:
@@ -200,11 +204,8 @@ class Approval:
         try:
             if self.account.session.login is not self.login:
                 raise ApprovalFailed("cancelled", "The Kite login ended.")
-            limits.check_open_for_trading(
-                self.account.policy_store.policy,
-                self.assessment.shown,
-                is_persons_own=not self.caller.is_self_reported,
-            )
+            policy, shown = self.account.policy_store.policy, self.assessment.shown
+            limits.check_open_for_trading(policy, shown, is_exempt=self._outlasts_a_pause)
             if self.entry.decision == "pending":
                 if self.seconds_left <= 0:
                     raise ApprovalFailed("timeout", "Nobody approved it within two minutes.")
@@ -262,6 +263,16 @@ class Approval:
         except ApprovalFailed as error:
             return [f"{error.reason} While that is so, it will be refused even if you approve."]
         return []
+
+    @property
+    def _outlasts_a_pause(self) -> bool:
+        """A pause stops assistants: not the person's own exits, nor the stops of what has gone."""
+        shown = self.assessment.shown
+        if not self.caller.is_self_reported and shown.gets_out:
+            return True
+        steps = zip(shown.steps, shown.effects, self.entry.attempts, strict=True)
+        left = [step.follows and effect.gets_out for step, effect, it in steps if it.is_waiting]
+        return bool(left) and all(left)
 
     def _browser_cautions(self) -> list[str]:
         if not self.by_browser:

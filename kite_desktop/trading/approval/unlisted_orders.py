@@ -7,7 +7,7 @@ are given no direction, and none is taken for a stop.
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import datetime
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.broker.models.order import Order, is_our_tag
@@ -17,6 +17,7 @@ from kite_desktop.trading.approval.approval import Approval
 from kite_desktop.trading.journal.entry import Attempt
 from kite_desktop.trading.journal.store import Journal
 from kite_desktop.trading.proposals.action import Action
+from kite_desktop.trading.proposals.kite_lists import TIME_ON_ORDER_PAGE
 from kite_desktop.trading.proposals.orders.place import PlaceOrder
 
 _LISTED_WITHIN = 60.0  # seconds after Kite's answer
@@ -51,20 +52,25 @@ class SentWrites:
         counted = {id(sent.attempt) for sent in recent}
         for entry in self._journal.unsettled(account.name):
             for attempt in entry.attempts:
-                is_lost = id(attempt) not in counted and _may_be_live(
-                    attempt, snapshot.lookup.today
-                )
+                is_lost = id(attempt) not in counted and _may_be_live(attempt, account.clock.now())
                 if is_lost and not _has_our_tag(attempt, snapshot):
                     order = Order.from_fields(attempt.write.fields)
                     yield replace(as_order(order, str(id(attempt))), falls=None)
 
 
 def still_to_send(approval: Approval, ahead: Iterable[Approval]) -> Iterator[PendingOrder]:
-    """What the approvals ahead of it have yet to send, but for stops that wait on a fill."""
+    """What the approvals ahead of it have yet to send, but for stops that wait on a fill.
+
+    An unanswered stop never stands in the way of an exit, nor anything unanswered of a plan. The
+    last check keeps them from adding up.
+    """
+    is_plan = approval.proposal.shape == "plan"
+    is_at_market = any(step.at_market for step in approval.proposal.steps)
     for other in ahead:
         for step, attempt in zip(other.proposal.steps, other.entry.attempts, strict=True):
+            yields = other.is_pending and (is_plan or (is_at_market and not step.trades))
             is_replaced = step.action.targets & approval.proposal.targets
-            if attempt.is_waiting and not (step.follows or is_replaced):
+            if attempt.is_waiting and not (step.follows or is_replaced or yields):
                 yield from _additions(step.action, str(id(attempt)))
 
 
@@ -102,9 +108,11 @@ def _has_our_tag(attempt: Attempt, snapshot: Snapshot) -> bool:
     return is_our_tag(tag) and any(tag in row.tags for row in snapshot.orders or ())
 
 
-def _may_be_live(attempt: Attempt, today: date) -> bool:
-    if not (attempt.operation == PlaceOrder.operation and attempt.is_unsettled):
+def _may_be_live(attempt: Attempt, now: datetime) -> bool:
+    started = attempt.started_at
+    if not (attempt.operation == PlaceOrder.operation and attempt.is_unsettled and started):
         return False
+    if attempt.state == "handed_over":
+        return now - started < TIME_ON_ORDER_PAGE
     # Any other from an earlier day has by now either filled or lapsed.
-    is_from_today = attempt.started_at is not None and attempt.started_at.date() >= today
-    return is_from_today or attempt.write.get("variety") == "amo"
+    return started.date() >= now.date() or attempt.write.get("variety") == "amo"

@@ -11,6 +11,7 @@ from kite_desktop.portfolio.reader import read_snapshot
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.journal.entry import Entry
 from kite_desktop.trading.review import wording
+from kite_desktop.trading.risk.exposure import Exposure
 
 _TIMEOUT = 5.0
 _MOST_NAMED = 4
@@ -30,6 +31,34 @@ async def what_is_left(account: Account, entry: Entry) -> str:
     named = [_in_words(slot, snapshot) for slot in slots[:_MOST_NAMED]]
     more = f"; and {len(slots) - _MOST_NAMED} more" if len(slots) > _MOST_NAMED else ""
     return f"You now hold: {'; '.join(named)}{more}."
+
+
+async def stops_set_since(account: Account, shown: Exposure) -> str | None:
+    """The GTTs, unknown to the dialog, that could reopen what its exits close."""
+    exits = {
+        each.slot: each.order.is_buy
+        for step, effect in zip(shown.steps, shown.effects, strict=True)
+        for each in effect.orders
+        if step.at_market and each.room and not each.slot.is_delivery
+    }
+    if not (exits and shown.snapshot.has(Part.GTTS)):
+        return None
+    with contextlib.suppress(UserError):
+        snapshot = await read_snapshot(account, Part.GTTS)
+        known = {each.source for each in shown.snapshot.pending}
+        own = {each.order.instrument_id for each in shown.orders if each.pending.trigger}
+        symbols = {
+            each.order.tradingsymbol
+            for each in snapshot.pending
+            if each.source not in known and each.order.instrument_id not in own
+            if exits.get(snapshot.ledger.slot_of(each.order)) is each.order.is_buy
+        }
+        if symbols:
+            return (
+                f"A GTT on {', '.join(sorted(symbols))} was set after the exit was shown. Once the "
+                "exit has filled, it could open a new position: look at it in Kite."
+            )
+    return None
 
 
 async def _read(account: Account, with_holdings: bool) -> Snapshot | None:

@@ -9,9 +9,10 @@ from kite_desktop.base.frontend import Frontend, Notice
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.base.text import counted, plain
 from kite_desktop.finance.rupees import grouped
-from kite_desktop.trading.execution.aftermath import what_is_left
+from kite_desktop.trading.execution.aftermath import stops_set_since, what_is_left
 from kite_desktop.trading.journal.entry import Attempt, Entry, Status
 from kite_desktop.trading.journal.store import Journal
+from kite_desktop.trading.risk.exposure import Exposure
 
 _ORDER_TITLES: dict[Status, str] = {
     "filled": "Order filled",
@@ -61,13 +62,13 @@ class Announcer:
         followed = frozenset(attempt.orders)
         is_news = followed not in self._ended
         self._ended.append(followed)
-        is_in_a_plan = len(entry.attempts) > 1 and not entry.is_finished
-        if is_in_a_plan or (attempt.status == "rejected" and attempt.went_wrong):
+        if _is_running_plan(entry) or (attempt.status == "rejected" and attempt.went_wrong):
             return  # the notice of the plan, or of the trouble, has it
-        attempt.is_announced = attempt.is_announced or not (
-            attempt.shrunk_from or attempt.failed_slices
-        )
-        if is_news:
+        attempt.is_announced |= not (attempt.shrunk_from or attempt.failed_slices)
+        plans = filter(_is_running_plan, self._journal.open_entries.values())
+        if is_news and not any(
+            followed & it.orders.keys() for plan in plans for it in plan.attempts
+        ):
             self._frontend.notify(Notice(_ORDER_TITLES.get(attempt.status, "Order ended"), ending))
 
     def tell_of_finding(self, entry: Entry, attempt: Attempt) -> None:
@@ -84,6 +85,15 @@ class Announcer:
         )
         self._frontend.notify(Notice("Part filled, with no stop yet", body))
 
+    def look_for_stops_left_behind(self, account: Account, shown: Exposure) -> None:
+        """An exit doesn't wait for the list of GTTs, so one set at the last moment is missed."""
+
+        async def look() -> None:
+            if left := await stops_set_since(account, shown):
+                self._frontend.notify(Notice("A GTT was left behind", left))
+
+        self._tasks.start(look())
+
     async def close(self) -> None:
         await self._tasks.cancel()
 
@@ -99,6 +109,10 @@ class Announcer:
         entry.is_announced = entry.is_finished
         with contextlib.suppress(StorageError):
             await self._journal.save(entry)
+
+
+def _is_running_plan(entry: Entry) -> bool:
+    return len(entry.attempts) > 1 and not entry.is_finished
 
 
 def _untold(entry: Entry) -> list[Attempt]:

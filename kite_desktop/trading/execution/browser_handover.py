@@ -85,13 +85,13 @@ class Handover:
         # Even if this seems to fail, a browser may have opened, so it stays handed over.
         await self._open(url)
 
-    async def offer_after_refusal(self, approval: Approval) -> None:
-        """If Kite refused all of it for the IP address, and one page can take it all."""
+    async def is_wanted_after_refusal(self, approval: Approval) -> bool:
+        """Offer Kite's page, if all was refused for the IP address and one page can take it."""
         attempts = approval.entry.attempts
         pages = {action.kite_page for action in approval.proposal.actions}
         fits = len(pages) == 1 and None not in pages and len(attempts) <= MOST_ORDERS_ON_A_PAGE
         if not (fits and all(attempt.address_refusal for attempt in attempts)):
-            return
+            return False
         offer = Offer(
             "Finish it on Kite's own page?",
             f"Kite refused '{approval.entry.shown.headline}': {attempts[0].address_refusal} "
@@ -105,11 +105,7 @@ class Handover:
             async with approval.account.clock.timeout(DEADLINE):
                 is_wanted = await approval.unless_halted(self._frontend.offer(offer))
         approval.refusal_with_offer = None
-        if is_wanted:
-            try:
-                await self.hand_over(approval, attempts)
-            except UserError as error:
-                self._frontend.notify(Notice("Kite's page could not be opened", str(error)))
+        return is_wanted
 
     def offer_authorisation(self, account: Account) -> None:
         if account not in self._authorising:

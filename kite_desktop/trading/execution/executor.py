@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from kite_desktop.base.database import StorageError
 from kite_desktop.base.errors import UserError
-from kite_desktop.base.frontend import Frontend
+from kite_desktop.base.frontend import Frontend, Notice
 from kite_desktop.base.signals import Signal
 from kite_desktop.broker.dispatch import Dispatch
 from kite_desktop.broker.errors import AddressRefused, NeedsAuthorisation, Uncertain
@@ -47,12 +47,17 @@ class Executor:
 
     async def carry_out(self, approval: Approval) -> None:
         """Leaves what happened in the entry's attempts. Raises only if nothing was sent."""
-        runner, entry = StepRunner(approval), approval.entry
+        runner, entry, clock = StepRunner(approval), approval.entry, approval.account.clock
         sending = _Sending(self, approval, runner, LastCheck(approval, self.sent, self._frontend))
         await runner.run(sending)
         if not entry.was_sent:
             raise runner.errors[min(runner.errors)]
-        await self.handover.offer_after_refusal(approval)
+        if await self.handover.is_wanted_after_refusal(approval):
+            try:
+                await sending.hand_over(list(range(len(entry.attempts))), clock.monotonic())
+            except UserError as error:
+                self._frontend.notify(Notice("Kite's page could not be opened", str(error)))
+        self.announcer.look_for_stops_left_behind(approval.account, approval.assessment.shown)
         is_plain_order = entry.shape == "single" and approval.proposal.actions[0].adds
         if not is_plain_order and any(attempt.has_live_orders for attempt in entry.attempts):
             await sending.look()  # to report what has filled by now
@@ -80,7 +85,7 @@ class _Sending:
         async with self._in_order:
             lane = approval.proposal.actions[position].lane
             turn = await approval.unless_halted(kite.rate_limiter.turn(lane))
-            await approval.unless_halted(self.check.refresh(position, since))
+            await approval.unless_halted(self.check.reading.refresh(position, since))
             sent = self._judged(position)
             try:
                 await approval.commit_to(self.executor.journal, [sent.attempt], "sending")
@@ -125,8 +130,10 @@ class _Sending:
     def _judged(self, position: int) -> SentWrite:
         action, attempt = self.check.judge(position).action, self.approval.entry.attempts[position]
         if action.write != attempt.write:
-            attempt.shrunk_from = self.approval.assessment.shown.steps[position].action.quantity
-            attempt.write, attempt.headline = action.write, action.review().headline
+            shown = self.approval.assessment.shown.steps[position]
+            attempt.shrunk_from = None if shown.refits else shown.action.quantity
+            attempt.operation, attempt.write = action.operation, action.write
+            attempt.headline = action.review().headline
         attempt.existing_ids += action.existing_ids(self.approval.assessment.reader.snapshot)
         return self.executor.sent.add(self.approval.account, action, attempt)
 

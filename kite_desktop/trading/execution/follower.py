@@ -12,6 +12,7 @@ from kite_desktop.base.signals import Signal
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.models.order_status import OrderStatus
 from kite_desktop.broker.models.row import Listing
+from kite_desktop.trading.approval import daily_cap
 from kite_desktop.trading.execution import order_progress
 from kite_desktop.trading.execution.announcer import Announcer
 from kite_desktop.trading.journal.entry import Attempt, Entry, Receipt
@@ -131,6 +132,8 @@ class Follower:
             if attempt != before:
                 changed[entry.id] = entry
         for entry in changed.values():
+            if entry.is_finished and daily_cap.give_back(account, entry):  # a late rejection
+                self._tasks.start(daily_cap.store(account))
             self._announcer.tell_of_trouble(account, entry)
             await self._save(entry)
 

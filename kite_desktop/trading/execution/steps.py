@@ -17,6 +17,8 @@ State = Literal["unsent", "live", "done", "failed"]
 
 MARKET_ORDER_FILLS_IN = 5.0  # seconds
 
+# Few enough that an exit whose stop has just gone is never far back in the queue.
+_MOST_QUEUED = 4
 _POLL_EVERY = 0.3
 _POLL_STANDING_BY = 2.0
 
@@ -61,6 +63,7 @@ class StepRunner:
                 self.hold_back(position, halt)
         finally:
             await asyncio.gather(*self._tasks.values())  # a request in flight finishes
+        self._tell(sender)
 
     def hold_back(self, position: int, error: UserError) -> None:
         if self._attempts[position].is_waiting:
@@ -87,10 +90,9 @@ class StepRunner:
             step = self._steps[position]
             if self._approval.by_browser and step.action.kite_page:
                 by_page.setdefault(step.action.kite_page, []).append(position)
-            else:
-                self._start(
-                    [position], sender.send(position, now if step.after else self._clicked_at)
-                )
+            elif sum(self._attempts[at].is_waiting for at in self._tasks) < _MOST_QUEUED:
+                since = now if step.after else self._clicked_at
+                self._start([position], sender.send(position, since))
         for page, positions in by_page.items():
             if page == "order page":
                 positions = [] if self._is_on_order_page else positions[:MOST_ORDERS_ON_A_PAGE]
@@ -119,7 +121,7 @@ class StepRunner:
                 continue
             if state == "unsent" or (state == "live" and (step.follows or self._has_time(earlier))):
                 may_go = False
-            elif step.follows or not self._trades(earlier):
+            elif step.follows or not self._steps[earlier].trades:
                 continue  # however that ended, the last check judges this by what is then held
             else:
                 reason = f"It depends on '{attempt.headline}', which {self._failure(earlier)}."
@@ -131,7 +133,7 @@ class StepRunner:
         attempt = self._attempts[position]
         if position not in self._sent_at:
             return "unsent" if attempt.is_waiting or position in self._tasks else "failed"
-        if self._steps[position].action.is_done(attempt):
+        if self._steps[position].is_done(attempt):
             return "done"
         return "live" if attempt.has_live_orders or attempt.is_unsettled else "failed"
 
@@ -150,10 +152,6 @@ class StepRunner:
         if attempt.status == "accepted":
             return f"did not fill within {FILL_TIMEOUT} s"
         return "was not sent" if attempt.state == "unsent" else "did not go through in full"
-
-    def _trades(self, position: int) -> bool:
-        step = self._steps[position]
-        return bool(step.leg) and any(each.is_on_the_market for each in step.action.adds)
 
     def _age(self, position: int) -> float:
         """The wall clock counts a sleep, and the monotonic one can't be set back."""
@@ -185,61 +183,62 @@ class StepRunner:
         ]
 
     def _tell(self, sender: Sender) -> None:
-        """Of a position that is left open with no stop."""
-        filling, waiting = self._filling, self._waiting
-        for position, step in enumerate(self._steps):
-            state = self._state(position)
-            if position in self._told or state in ("unsent", "done") or position in filling:
+        """Of a position that is left open with no stop, once."""
+        filling = self._filling
+        for position in range(len(self._steps)):
+            if position in self._told or position in filling:
                 continue
-            took_a_stop = any(
-                self._attempts[at].state == "accepted"
-                and any(old.is_stop for old in self._steps[at].action.replaces)
-                for at in step.after
-            )
-            has_stop_waiting = step.leg and any(
-                position in self._steps[at].after and self._steps[at].action.adds
-                for at in waiting
-                if self._steps[at].follows and self._steps[at].leg
-            )
-            if step.at_market and took_a_stop and not self._is_with_the_person(position):
+            if self._is_bare_exit(position):
+                self._told.add(position)
                 sender.tell_of_bare_exit(position)
-            elif (
-                has_stop_waiting
-                and self._attempts[position].filled_quantity
-                and self._age(position) >= FILL_TIMEOUT
-            ):
+            elif self._is_part_filled_entry(position):
+                self._told.add(position)
                 sender.tell_of_part_fill(position)
-            else:
-                continue
-            self._told.add(position)
+
+    def _is_bare_exit(self, position: int) -> bool:
+        """Whether its stop order has gone, and it has failed or is slow to fill."""
+        step = self._steps[position]
+        if not step.at_market or self._is_with_the_person(position):
+            return False
+        return self._state(position) in ("live", "failed") and any(
+            self._attempts[at].state == "accepted"
+            and any(old.is_stop for old in self._steps[at].action.replaces)
+            for at in step.after
+        )
+
+    def _is_part_filled_entry(self, position: int) -> bool:
+        if not (self._attempts[position].filled_quantity and self._state(position) == "live"):
+            return False
+        waiting = (self._steps[at] for at in self._waiting)
+        has_stop_to_come = any(it.follows and it.leg and position in it.after for it in waiting)
+        return has_stop_to_come and self._age(position) >= FILL_TIMEOUT
 
     async def _wait(self, sender: Sender) -> None:
         """Until a request is answered, or Kite's lists have been read again."""
-        busy, entry = self._busy, self._approval.entry
         awaited = {
-            at for it in self._waiting for at in self._steps[it].after if self._state(at) == "live"
+            earlier
+            for position in self._waiting
+            for earlier in self._steps[position].after
+            if self._state(earlier) == "live"
         }
-        is_news = not busy and any(at > self._looked_at for at in self._sent_at.values())
-        if not (busy or is_news or self._filling or entry.is_standing_by) and self._is_patient(
-            awaited
-        ):
-            await sender.stand_by()
-        interval = _POLL_STANDING_BY if entry.is_standing_by else _POLL_EVERY
-        pause = 0 if is_news else self._looked_at + interval - self._clock.monotonic()
-        if not busy:
-            await self._clock.sleep(pause)
-        elif pause > 0 or not awaited:
+        until_next_look = self._looked_at + _POLL_EVERY - self._clock.monotonic()
+        if (busy := self._busy) and (until_next_look > 0 or not awaited):
             with contextlib.suppress(TimeoutError):
-                async with self._clock.timeout(pause if awaited else FILL_TIMEOUT):
+                async with self._clock.timeout(until_next_look if awaited else _POLL_EVERY):
                     await asyncio.wait(busy, return_when=asyncio.FIRST_COMPLETED)
             return
+        if not busy and self._looked_at > max(self._sent_at.values(), default=0):
+            await self._rest(sender, awaited)
         self._looked_at = self._clock.monotonic()
         await sender.look()
 
-    def _is_patient(self, awaited: set[int]) -> bool:
-        """Whether all that is left may have a long wait ahead of it."""
-        return all(
+    async def _rest(self, sender: Sender, awaited: set[int]) -> None:
+        """Between two looks. If all that is left may have a long wait, the caller is answered."""
+        is_patient = not self._filling and all(
             self._steps[position].follows or self._is_with_the_person(earlier)
             for position in self._waiting
             for earlier in self._steps[position].after & awaited
         )
+        if is_patient and not self._approval.entry.is_standing_by:
+            await sender.stand_by()
+        await self._clock.sleep(_POLL_STANDING_BY if is_patient else _POLL_EVERY)

@@ -3,6 +3,7 @@
 These models are the journal's stored format. Changing them needs a migration there.
 """
 
+from decimal import Decimal
 from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel
@@ -79,6 +80,7 @@ class Attempt(BaseModel):
     write: Write
     leg: int | None = 1  # its number among those asked for; None for a stop that was added
     slots: list[tuple[str, str, str]] = []  # the exchange, symbol and product of what it bears on
+    counted: Decimal = Decimal(0)  # against the daily cap
     shrunk_from: int | None = None  # the quantity approved, if less was left to exit or protect
     state: AttemptState = "unsent"
     started_at: AwareDatetime | None = None

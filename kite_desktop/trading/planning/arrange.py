@@ -10,7 +10,11 @@ from kite_desktop.broker.models.order import Order
 from kite_desktop.portfolio.reader import SnapshotReader
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.planning.ordering import in_order
-from kite_desktop.trading.planning.stops import check_no_bracket, stop_steps
+from kite_desktop.trading.planning.stops import (
+    check_no_bracket,
+    stop_steps,
+    through_its_cover_order,
+)
 from kite_desktop.trading.proposals.proposal import MOST_STEPS, Proposal, Step
 from kite_desktop.trading.risk import readings
 
@@ -49,6 +53,8 @@ def arrange(proposal: Proposal, snapshot: Snapshot) -> Proposal:
         raise InvalidInput(". ".join([proposal.headline, *proposal.left_out]) + ".")
     steps = [_marked(step, snapshot) for step in proposal.steps]
     if not proposal.keep_stops:
+        if len(steps) == 1:
+            steps = [through_its_cover_order(steps[0], snapshot)]
         steps += stop_steps(steps, snapshot)
     if len(steps) > MOST_STEPS:
         raise InvalidInput(

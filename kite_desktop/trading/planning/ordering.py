@@ -54,19 +54,17 @@ def in_order(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
         return list(steps)
     nodes = _nodes(steps, snapshot)
     given = {node: {nodes[at] for at in node.step.after} for node in nodes}
-    ordered = _sorted(nodes, given)
+    ordered = _with_clearers_just_before(_sorted(nodes, given), given)
     waits = {
         node: given[node] | {other for other in ordered[:at] if _depends(node, other)}
         for at, node in enumerate(ordered)
     }
     for node in _short_of_money(ordered, snapshot):
         waits[node] |= {it for it in ordered[: ordered.index(node)] if _raises_money(it)}
-    # What clears the way for an exit goes just before it, so it waits for all that the exit does.
-    for node in reversed(ordered):
-        clearers = [it for it in waits[node] if it.stage is _Stage.CLEAR_THE_WAY and node.trade]
-        for clearer in clearers:
-            waits[clearer] |= {it for it in waits[node] if it.trade and not it.slots & node.slots}
-    ordered = _sorted(ordered, waits)
+    # A stop stays for as long as its exit must wait, so what removes it waits for the same.
+    for at, node in enumerate(ordered):
+        if node.stage is _Stage.CLEAR_THE_WAY and (exit := _first_cleared_by(node, ordered[at:])):
+            waits[node] |= {it for it in waits[exit] if it.trade and it in ordered[:at]}
     return [
         replace(
             node.step,
@@ -76,6 +74,22 @@ def in_order(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
         )
         for node in ordered
     ]
+
+
+def _with_clearers_just_before(
+    ordered: Sequence[_Node], given: dict[_Node, set[_Node]]
+) -> list[_Node]:
+    def place(node: _Node) -> tuple[int, bool]:
+        is_free = not (given[node] or any(node in waits for waits in given.values()))
+        is_movable = node.stage is _Stage.CLEAR_THE_WAY and is_free
+        exit = _first_cleared_by(node, ordered) if is_movable else None
+        return ordered.index(exit or node), not exit
+
+    return sorted(ordered, key=place)
+
+
+def _first_cleared_by(clearer: _Node, nodes: Sequence[_Node]) -> _Node | None:
+    return next((it for it in nodes if it.trade and it.slots & clearer.slots), None)
 
 
 def _nodes(steps: Sequence[Step], snapshot: Snapshot) -> list[_Node]:
@@ -141,7 +155,16 @@ def _depends(node: _Node, earlier: _Node) -> bool:
             return node.stage is not _Stage.CLEAR_THE_WAY
         if earlier.trade and (not node.trade or _are_opposite(node, earlier)):
             return True
-    return node.strains in earlier.eases and _share_an_underlying(node, earlier)
+    is_needed = node.strains in earlier.eases or _is_rolled_from(node, earlier)
+    return is_needed and _share_an_underlying(node, earlier)
+
+
+def _is_rolled_from(node: _Node, earlier: _Node) -> bool:
+    """Whether it reopens in another contract what that closes, and so needs its margin."""
+    if not (node.trade and earlier.trade and earlier.is_exit) or node.is_exit:
+        return False
+    new, old = node.trade, earlier.trade
+    return new.contract.kind == old.contract.kind and new.order.is_buy != old.order.is_buy
 
 
 def _are_opposite(node: _Node, other: _Node) -> bool:

@@ -1,13 +1,15 @@
 """Stops follow the position: an exit at the market cuts them down to what will be left."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from kite_desktop.base.errors import InvalidInput
-from kite_desktop.broker.models.order import STOP_TYPES
-from kite_desktop.portfolio.ledger import Ledger
+from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import PendingOrder, Source, most_that_can_fill
 from kite_desktop.portfolio.snapshot import Snapshot
+from kite_desktop.trading.proposals.orders.cancel import CancelOrder
+from kite_desktop.trading.proposals.orders.place import PlaceOrder
 from kite_desktop.trading.proposals.proposal import Step
 from kite_desktop.trading.proposals.resizing import resize
 
@@ -28,14 +30,10 @@ def stop_steps(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
         left = max(after.held(slot) * (1 if held > 0 else -1), 0)
         if left >= abs(held):
             continue
-        exits = [it for it in after.pending(slot) if it.order.signed_quantity * held < 0]
-        if share := slot.is_delivery and snapshot.shares.find(slot.exchange, slot.tradingsymbol):
-            pledged = held - share.sellable(slot.product)
-            if most_that_can_fill(before.stops(slot)) <= held - pledged:
-                left = max(left - pledged, 0)  # stops that spared pledged shares go on doing so
-        for source, quantity in cuts(exits, left):
+        stops = stops_of(slot, held, after, snapshot)
+        for source, quantity in cuts(stops, max(left - spared(slot, snapshot), 0)).items():
             if action := resize(source, quantity, snapshot):
-                added.append(Step(action, follows=source.kind != "order"))
+                added.append(Step(action, follows=source.kind != "order", refits=True))
     return added
 
 
@@ -72,20 +70,56 @@ def check_no_bracket(steps: Sequence[Step], snapshot: Snapshot) -> None:
             )
 
 
-def cuts(exits: Sequence[PendingOrder], left: int) -> Iterator[tuple[Source, int]]:
+def stops_of(slot: Slot, held: int, ledger: Ledger, snapshot: Snapshot) -> list[PendingOrder]:
+    """What goes with an exit from that: its GTTs, alerts and stop orders, also if they have fired.
+
+    A stop that a gap has skipped rests as a plain limit order.
+    """
+    fired = {it.order_id for gtt in snapshot.gtts or () for it in gtt.orders if it.order_id}
+    return [
+        each
+        for each in ledger.pending(slot)
+        if each.order.signed_quantity * held < 0
+        if each.source.kind != "order" or each.order.trigger_price or each.source.id in fired
+    ]
+
+
+def spared(slot: Slot, snapshot: Snapshot) -> int:
+    """The pledged shares that its stops leave out, and so go on leaving out."""
+    ledger = snapshot.ledger
+    share = snapshot.shares.find(slot.exchange, slot.tradingsymbol) if slot.is_delivery else None
+    if not share or most_that_can_fill(ledger.stops(slot)) > share.sellable(slot.product):
+        return 0
+    return ledger.held(slot) - share.sellable(slot.product)
+
+
+def cuts(stops: Sequence[PendingOrder], left: int) -> dict[Source, int]:
     """New quantities for the stops, and apart from them the targets. The nearest are kept."""
     by_source: defaultdict[Source, list[PendingOrder]] = defaultdict(list)
-    for each in exits:
-        if each.source.kind != "order" or each.order.order_type in STOP_TYPES:
-            by_source[each.source].append(each)
-    room = {True: left, False: left}
+    for each in stops:
+        by_source[each.source].append(each)
+    room, found = {True: left, False: left}, {}
     for source, legs in sorted(by_source.items(), key=lambda item: _distance(item[1][0])):
         is_stop = source.kind == "order" or any(each.is_adverse for each in legs)
         quantity = most_that_can_fill(legs)
         kept = min(quantity, room[is_stop])
         room[is_stop] -= kept
         if kept < quantity:
-            yield source, kept
+            found[source] = kept
+    return found
+
+
+def through_its_cover_order(step: Step, snapshot: Snapshot) -> Step:
+    """A cover order's position is exited by cancelling its stop, or both could fill."""
+    if not (step.at_market and isinstance(step.action, PlaceOrder)):
+        return step
+    order, ledger = step.action.order, snapshot.ledger
+    slot = ledger.slot_of(order)
+    for each in ledger.stops(slot) if order.quantity > ledger.free_to_exit(slot) else ():
+        row = snapshot.order(each.source.id)
+        if row and row.is_cover_stop and each.order.signed_quantity == order.signed_quantity:
+            return replace(step, action=CancelOrder.of(row, snapshot.lookup), at_market=False)
+    return step
 
 
 def _distance(pending: PendingOrder) -> float:

@@ -61,7 +61,7 @@ def plan_conversion(request: ConvertRequest, snapshot: Snapshot) -> Proposal:
     _check(draft, request, row, old, quantity)
 
     exits, left = snapshot.ledger.exits(old), abs(snapshot.ledger.held(old)) - quantity
-    kept = dict(cuts(exits, left))
+    kept = cuts(exits, left)
     cleared = trim_resting_exits(draft, old, left)
     if cleared:
         draft.warn(f"Open orders to exit it as {row.product} go, and are not placed again.")

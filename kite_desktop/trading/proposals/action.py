@@ -167,7 +167,7 @@ class Action(ABC):
 
     @classmethod
     def is_done(cls, attempt: Attempt) -> bool:
-        """Whether it has had its whole effect, so that a step which depends on it may go."""
+        """Whether Kite has carried it out. Whether its order has filled is for `Step` to say."""
         return attempt.state == "accepted"
 
 

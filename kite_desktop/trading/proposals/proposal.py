@@ -7,7 +7,7 @@ from typing import Any, Self
 from kite_desktop.broker.writes import Write
 from kite_desktop.portfolio.pending import Source
 from kite_desktop.portfolio.snapshot import Snapshot
-from kite_desktop.trading.journal.entry import Shape
+from kite_desktop.trading.journal.entry import Attempt, Shape
 from kite_desktop.trading.proposals.action import Action
 
 MOST_STEPS = 100
@@ -21,6 +21,26 @@ class Step:
     after: frozenset[int] = frozenset()  # the steps that it depends on, by position
     at_market: bool = False  # meant to fill at once, so an exit takes its stops with it
     follows: bool = False  # it waits until those steps end, however long that takes
+    refits: bool = False  # it cuts an exit's stop down, to whatever is really left when it is sent
+
+    @property
+    def trades(self) -> bool:
+        """Whether it is for a fill: a new order on the market, or one repriced to fill at once."""
+        is_on_the_market = any(each.is_on_the_market for each in self.action.adds)
+        return is_on_the_market and (self.at_market or not self.action.replaces)
+
+    @property
+    def clears_the_way(self) -> bool:
+        """Whether it was added to cut down a stop order just before an exit."""
+        return not (self.leg or self.follows)
+
+    def is_done(self, attempt: Attempt) -> bool:
+        """An order on the market is done by quantity: one cut down in Kite also reads COMPLETE."""
+        if self.trades and attempt.orders:
+            return attempt.filled_quantity >= int(
+                attempt.write.get("quantity") or self.action.quantity
+            )
+        return self.action.is_done(attempt)
 
     @property
     def is_after_market(self) -> bool:

@@ -50,6 +50,8 @@ class Assessment:
         self._is_frozen = False
         self._tasks = Tasks()
         self._refreshing: asyncio.Task[None] | None = None
+        if proposal.shape == "plan":  # its exits were sized as exits, whatever else is under way
+            self._accept(self.exposure)
         if not self._parts:
             self.settled.set()
 

@@ -44,8 +44,10 @@ def _worsening(was: OrderEffect, now: OrderEffect) -> str | None:
         return f"The account has changed, so {grouped(now.opens)} {symbol} would be a new position."
     if _has_less_cover(was, now):
         return f"The account has changed, so {symbol} would leave a short with less cover."
-    if was.gets_out or not (was.worth.price and now.worth.price):
+    if was.gets_out or not was.worth.price:
         return None
+    if not now.worth.price or (now.worth.is_estimate and not was.worth.is_estimate):
+        return f"Kite no longer gives a price for {symbol}."
     most = _MOST_GROWTH_OF_AN_OPTION if now.contract.is_option else _MOST_GROWTH
     if (growth := now.worth.price / was.worth.price - 1) > most:
         prices = f"from {price(was.worth.price)} to {price(now.worth.price)}"

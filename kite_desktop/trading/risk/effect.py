@@ -162,6 +162,8 @@ def _order_effect(
     held = ledger.held(slot)
     is_against = is_known and held * order.signed_quantity < 0 and not order.opens_cover
     room = _room(pending, slot, step, ledger) if is_against else 0
+    if is_against and old and _only_cuts_down(old, pending):
+        room = max(room, min(order.quantity, abs(held)))  # whatever other exits there are
     short = _shortfall_after(order, contract, ledger)
     uncovers = min(order.quantity, short.now)
     outlives = min(order.quantity, short.before_expiry) - uncovers
@@ -198,7 +200,12 @@ def _room(pending: PendingOrder, slot: Slot, step: Step, ledger: Ledger) -> int:
     free = ledger.free_to_exit(slot, counting_triggers=counting_triggers)
     if slot.is_delivery and not is_order and any(it.is_stop for it in step.action.adds):
         free = ledger.unprotected(slot)
-    return max(free - ledger.doubted(slot), 0)
+    return max(free - (0 if pending.trigger else ledger.doubted(slot)), 0)
+
+
+def _only_cuts_down(old: PendingOrder, new: PendingOrder) -> bool:
+    is_smaller = new.order.quantity < old.order.quantity
+    return is_smaller and (new.trigger, new.order.limit) == (old.trigger, old.order.limit)
 
 
 def _shortfall_after(order: Order, contract: Contract, ledger: Ledger) -> Shortfall:

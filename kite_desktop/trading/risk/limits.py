@@ -19,12 +19,12 @@ MAY_BE_AN_EXIT = Advice.joined(
 )
 
 
-def check_open_for_trading(policy: Policy, exposure: Exposure, *, is_persons_own: bool) -> None:
-    """A pause stops assistants. The person's own exits and cancellations go through it."""
+def check_open_for_trading(policy: Policy, exposure: Exposure, *, is_exempt: bool) -> None:
+    """`is_exempt` lets it through a pause, but not past a read-only profile."""
     if policy.read_only:
         raise ApprovalFailed("paused", "This profile is read-only.", advice.ONLY_THE_USER)
     is_allowed = all(step.action.allowed_while_paused for step in exposure.steps)
-    if policy.paused and not (is_allowed or (is_persons_own and exposure.gets_out)):
+    if policy.paused and not (is_allowed or is_exempt):
         reason = "Trading is paused, so orders can only be cancelled."
         raise ApprovalFailed("paused", reason, advice.ONLY_THE_USER)
 

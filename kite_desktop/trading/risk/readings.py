@@ -36,7 +36,7 @@ def vital_parts(step: Step, effect: Effect) -> set[Part]:
     parts = required_parts([step])
     if step.action.adds:  # a deletion is still judged by what is held, with an old list of GTTs
         parts |= step.action.needs - {Part.QUOTES}
-    if step.follows:
+    if step.follows or step.refits:
         parts |= {part for each in step.action.replaces for part in parts_behind(each.order)}
     for each in effect.orders:
         contract, ledger = each.contract, effect.after

@@ -281,9 +281,7 @@ async def test_the_depositorys_page_is_named_if_no_browser_opens(make_trader, mo
 
     await trader.do_in_vain("orders place", **market("NSE:INFY", -10, "CNC"))
 
-    (notice,) = await eventually(lambda: trader.person.notices)
-    assert notice.title == "No browser could be opened"
-    assert "/authorise/holdings/" in notice.body
+    assert "/authorise/holdings/" in await trader.notice("No browser could be opened")
 
 
 async def test_one_order_that_two_lost_attempts_contest_settles_neither(trader):

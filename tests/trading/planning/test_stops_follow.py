@@ -3,23 +3,14 @@
 import pytest
 
 from tests.support.assistant import value_of
+from tests.support.scenes import TCS, long_future, stop_order
 from tests.support.trader import STOP_GTT, code_of, market, order_alert
 from tests.support.waiting import eventually
-
-TCS = "NSE:TCS"
-
-
-def stop_order(quantity, trigger=3100):
-    return market(TCS, -quantity, order_type="SL", trigger_price=trigger, price=trigger - 10)
 
 
 @pytest.fixture
 def future(trader):
-    """Long 130, with a GTT stop."""
-    future = trader.future("NIFTY")
-    trader.kite.set_position(future, "NRML", 130, trader.kite.price(future))
-    trader.kite.add_gtt(future, [25000], quantity=130, product="NRML")
-    return future
+    return long_future(trader, 25000)
 
 
 async def test_an_exit_takes_its_gtt_with_it(trader, future):
@@ -265,17 +256,6 @@ async def test_stops_on_short_options_are_described_by_the_loss_if_they_fire(tra
     assert preview["context"]["Loss at the limit"].startswith("₹13,520.00")
 
 
-async def test_a_stop_that_was_enlarged_in_kite_is_not_cancelled_for_the_smaller_exit(holder):
-    stop = holder.kite.place_order(**stop_order(100))
-    asked = await holder.ask("orders place", **market(TCS, -100))
-
-    holder.kite.place_order(**market(TCS, 50))
-    holder.modify_in_kite(stop, quantity=150)
-
-    assert "50 TCS would be left without a stop" in await asked.approve_in_vain()
-    assert not holder.wire.writes
-
-
 @pytest.mark.parametrize("target", [40, 100])
 async def test_a_stop_stays_if_a_new_target_leaves_its_exit_no_room(holder, target):
     holder.kite.place_order(**stop_order(100))
@@ -302,8 +282,7 @@ async def test_a_gtt_stays_for_what_is_held_though_the_gtts_cannot_be_read(trade
     trader.wire.reply("GET", "/gtt", body={"data": None}, times=None)
     await asked.approve()
 
-    assert (trader.position(future), trader.active_gtts()) == (65, [130])
-    assert "stays" in await trader.notice("Only partly done")
+    assert (trader.position(future), trader.active_gtts()) == (65, [65])
 
 
 async def test_a_stop_that_may_never_have_reached_kite_does_not_replace_a_gtt(trader, future):

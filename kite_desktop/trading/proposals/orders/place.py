@@ -127,11 +127,6 @@ class PlaceOrder(Action):
             mine.get("tag") == theirs.get("tag") or attempt.state == "handed_over"
         )
 
-    @classmethod
-    def is_done(cls, attempt: Attempt) -> bool:
-        # By quantity: an order that was cut down in Kite also reads COMPLETE.
-        return attempt.filled_quantity >= Order.from_fields(attempt.write.fields).quantity
-
     def _slice_lines(self) -> tuple[Line, ...]:
         size, quantity = largest_slice(self.instrument), self.order.quantity
         if not (size and quantity > size and self.write.get("autoslice")):

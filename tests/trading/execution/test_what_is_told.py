@@ -1,0 +1,100 @@
+"""What the person and the assistant are told is true, and is told once."""
+
+import contextlib
+import sqlite3
+
+from kite_desktop.trading.journal.store import Filter
+from tests.support.scenes import TCS, long_future, resting, stop_order
+from tests.support.trader import market
+from tests.support.waiting import eventually
+
+
+async def test_a_plan_with_a_rejected_step_is_never_called_done(trader):
+    future = long_future(trader, 25000)
+    trader.kite.set_position(TCS, "MIS", 100, 3200)
+    trader.kite.reject_next_order(TCS)
+    trader.kite.hold_next_order(future)
+    legs = [market(future, -130), market(TCS, -100)]
+    await trader.approve_in_time(await trader.ask("orders basket", legs=legs))
+    await trader.notice("Only partly done")
+
+    trader.kite.fill_order(trader.live_orders()[0]["order_id"])
+    await trader.at_rest()
+
+    assert trader.position(TCS) == 100
+    assert "Plan done" not in trader.titles()
+
+
+async def test_a_pause_does_not_drop_the_stop_of_a_resting_entry(trader):
+    result = await trader.do("orders basket", legs=[resting(TCS, 20, 3150), stop_order(20)])
+    await trader.rig.set_policy(paused=True)
+    await trader.rig.set_policy(paused=False)
+
+    trader.kite.fill_order(result["legs"][0]["order_id"])
+    await trader.at_rest()
+
+    assert [it["order_type"] for it in trader.live_orders()] == ["SL"]
+
+
+async def test_an_approval_cut_off_during_its_last_check_is_announced(holder):
+    asked = await holder.ask("orders place", **market(TCS, -100))
+    reading = holder.wire.hang("GET", "/portfolio/positions")
+    asked.question.approve()
+    await eventually(lambda: reading.hits)
+    await holder.rig.core.trading.journal.lines(Filter(), 1)  # after what is being saved
+    (file,) = holder.rig.home.rglob("journal.sqlite3")
+    with contextlib.closing(sqlite3.connect(":memory:")) as at_the_crash:
+        with contextlib.closing(sqlite3.connect(file)) as journal:
+            journal.backup(at_the_crash)
+        await holder.rig.stop()
+        with contextlib.closing(sqlite3.connect(file)) as journal:
+            at_the_crash.backup(journal)
+    holder.wire.heal()
+
+    await holder.rig.start()
+    await holder.notice("Approved, but not sent")
+
+    entry = await holder.rig.core.trading.journal.get(asked.id)
+    assert (entry.decision, len(holder.titles())) == ("approved", 1)
+
+
+async def test_an_exit_that_cancels_our_own_stop_gets_one_notification(holder):
+    await holder.do("orders place", **stop_order(100))
+
+    await holder.do("orders place", **market(TCS, -100))
+    await holder.at_rest()
+
+    assert holder.titles() == ["Plan done"]
+
+
+async def test_a_rejected_exit_is_not_reported_as_one_that_may_fill(holder):
+    holder.kite.place_order(**stop_order(100))
+    holder.kite.reject_next_order(TCS)
+
+    text = await holder.approve_in_time(await holder.ask("orders place", **market(TCS, -100)))
+
+    assert "no stop" in text
+
+
+async def test_an_exit_held_by_a_refused_cancellation_gives_the_true_reason(holder):
+    holder.kite.place_order(**stop_order(100))
+    holder.wire.throttle("DELETE", "/orders")
+
+    text = await holder.approve_in_time(await holder.ask("orders place", **market(TCS, -100)))
+
+    assert "have changed" not in text
+
+
+async def test_a_pause_does_not_part_an_exit_from_the_cancellation_of_its_stop(holder):
+    holder.kite.place_order(**stop_order(100))
+    asked = await holder.ask("orders place", **market(TCS, -100))
+    cancelling = holder.wire.hang("DELETE", "/orders")
+    asked.question.approve()
+    await eventually(lambda: holder.wire.writes)
+
+    await holder.rig.set_policy(paused=True)
+    cancelling.release()
+    await asked.call
+    await eventually(lambda: holder.person.offers)
+
+    assert "open with no stop" in holder.person.offers[0].body

@@ -1,0 +1,150 @@
+"""An exit's stops are cut to what is really left, whatever became of the exit."""
+
+import pytest
+
+from tests.support.scenes import TCS, long_future, resting, stop_order
+from tests.support.trader import market
+
+
+async def test_a_stop_stays_if_another_order_has_taken_its_exits_room(holder):
+    holder.kite.place_order(**stop_order(100))
+    asked = await holder.ask("orders place", **market(TCS, -100))
+    holder.kite.place_order(**resting(TCS, -100, 3300))
+
+    await holder.approve_in_time(asked)
+    await holder.at_rest()
+
+    assert not holder.wire.writes
+
+
+async def test_a_stop_that_has_grown_in_kite_is_not_cancelled_whole(holder):
+    stop = holder.kite.place_order(**stop_order(100))
+    asked = await holder.ask("orders place", **market(TCS, -100))
+    holder.kite.place_order(**market(TCS, 100))
+    holder.modify_in_kite(stop, quantity=200)
+
+    await holder.approve_in_time(asked)
+
+    assert sum(it["quantity"] for it in holder.live_orders()) == holder.position(TCS)
+
+
+async def test_the_gtt_goes_when_an_exit_repriced_to_the_market_fills(trader):
+    future = long_future(trader, 25000)
+    trader.kite.hold_next_order(future)
+    order_id = trader.kite.place_order(**resting(future, -130, 26500))
+    await trader.approve_in_time(
+        await trader.ask("orders modify", order_id=order_id, order_type="MARKET")
+    )
+
+    trader.kite.fill_order(order_id)
+    await trader.at_rest()
+
+    trader.kite.pin_price(future, 24990)
+    trader.kite.pin_price(future, 25010)
+    assert (trader.position(future), trader.active_gtts()) == (0, [])
+
+
+async def test_a_repriced_exit_that_took_its_stop_and_rests_is_announced(trader):
+    trader.kite.set_position(TCS, "MIS", 100, 3200)
+    trader.kite.place_order(**stop_order(100))
+    trader.kite.hold_next_order(TCS)
+    order_id = trader.kite.place_order(**resting(TCS, -100, 3300))
+
+    await trader.approve_in_time(
+        await trader.ask("orders modify", order_id=order_id, order_type="MARKET")
+    )
+    await trader.notice("Still open, with no stop")
+
+    assert (trader.position(TCS), len(trader.live_orders())) == (100, 1)
+
+
+@pytest.mark.parametrize("triggers", [(27000,), (25000, 24500)], ids=["target", "two stops"])
+async def test_gtts_stay_if_the_exit_is_rejected(trader, triggers):
+    future = long_future(trader, *triggers)
+    trader.kite.reject_next_order(future)
+
+    await trader.approve_in_time(await trader.ask("orders place", **market(future, -130)))
+    await trader.at_rest()
+
+    assert (trader.position(future), len(trader.active_gtts())) == (130, len(triggers))
+
+
+async def test_a_gtt_is_cut_to_what_a_part_filled_exit_leaves(trader):
+    future = long_future(trader, 25000)
+    trader.kite.hold_next_order(future)
+    await trader.approve_in_time(await trader.ask("orders place", **market(future, -130)))
+
+    order_id = trader.rig.orders()[0]["order_id"]
+    trader.kite.fill_order(order_id, 65)
+    trader.cancel_in_kite(order_id)
+    await trader.at_rest()
+
+    assert (trader.position(future), trader.active_gtts()) == (65, [65])
+
+
+async def test_a_gtt_that_was_to_be_cut_goes_if_nothing_is_left(trader):
+    future = long_future(trader, 25000)
+    asked = await trader.ask("orders place", **market(future, -65))
+    trader.kite.place_order(**market(future, -65))
+
+    await trader.approve_in_time(asked)
+    await trader.at_rest()
+
+    assert (trader.position(future), trader.active_gtts()) == (0, [])
+
+
+async def test_a_gtt_set_since_the_exit_was_shown_is_not_left_in_silence(trader):
+    future = long_future(trader)
+    asked = await trader.ask("orders place", **market(future, -130))
+    trader.kite.add_gtt(future, [25000], quantity=130, product="NRML")
+
+    await trader.approve_in_time(asked)
+
+    assert future[4:] in await trader.notice("A GTT was left behind")
+
+
+async def test_a_stop_order_skipped_by_a_gap_goes_with_the_exit(holder):
+    holder.kite.place_order(**stop_order(100))
+    holder.kite.pin_price(TCS, 3000)
+
+    await holder.do("orders place", **market(TCS, -100))
+
+    assert (holder.position(TCS), holder.live_orders()) == (0, [])
+
+
+async def test_a_gtt_skipped_by_a_gap_goes_with_the_exit(trader):
+    future = long_future(trader, 25000)
+    trader.kite.pin_price(future, 24500)
+    assert len(trader.live_orders()) == 1
+
+    await trader.approve_in_time(await trader.ask("orders place", **market(future, -130)))
+    trader.kite.pin_price(future, 25100)
+
+    assert trader.position(future) == 0
+
+
+async def test_a_part_exit_with_a_stop_and_a_target_gtt_is_an_exit(trader):
+    future = long_future(trader, 25000, 27000)
+
+    asked = await trader.ask("orders place", **market(future, -65))
+
+    assert (asked.approval.must_type, asked.approval.assessment.shown.gets_out) == (None, True)
+    await asked.decline()
+
+
+async def test_a_cover_orders_position_can_be_exited_at_the_market(trader):
+    trader.kite.place_order(**market(TCS, 10, variety="co", trigger_price=3100))
+
+    await trader.approve_in_time(await trader.ask("orders place", **market(TCS, -10)))
+    trader.kite.pin_price(TCS, 3090)
+
+    assert trader.position(TCS) == 0
+
+
+async def test_a_part_sale_of_mtf_shares_resizes_their_gtt(trader):
+    trader.kite.set_holding(TCS, 10, 3000, mtf=20, mtf_price=3000)
+    trader.kite.add_gtt(TCS, [2900], quantity=20, product="MTF")
+
+    await trader.approve_in_time(await trader.ask("orders place", **market(TCS, -5, "MTF")))
+
+    assert trader.active_gtts() == [15]
