@@ -6,4 +6,5 @@ is what it would do to the account. An Approval is a proposal on its way through
 Entry in the Journal has an Attempt for each write.
 
 proposals → planning → risk → approval → execution, in the order that `gate.py` lays out.
+`plans` makes the proposals that are whole jobs, such as exiting everything.
 """

@@ -20,7 +20,7 @@ from kite_desktop.trading.plans.closing import close, live_orders, sellable, why
 from kite_desktop.trading.plans.draft import Draft, Unworkable, order_in
 from kite_desktop.trading.plans.reading import read_for_plan, require
 from kite_desktop.trading.proposals.proposal import Proposal
-from kite_desktop.trading.risk.effect import danger_raised_by
+from kite_desktop.trading.risk.effect import danger_raised_by, symbol_prefix
 
 Fraction = Annotated[Number, number_within(1, "above 0 and at most 1, such as 0.5")]
 
@@ -57,6 +57,7 @@ def plan_exit(request: ExitRequest, snapshot: Snapshot) -> Proposal:
     draft, ledger = Draft(snapshot), snapshot.ledger
     slots, fraction = _chosen(request, snapshot), request.fraction or Decimal(1)
     _note_what_is_not_chosen(draft, request, slots)
+    slots = _without_the_doubtful(draft, slots)
     lagging: set[str | None] = set()  # underlyings whose shorts are cut by less than was asked
     # Shorts come first, so that it is known how much of their cover can go.
     for slot in sorted(slots, key=lambda it: _turn(it, snapshot)):
@@ -105,6 +106,28 @@ def _is_on(underlying: str, slot: Slot, snapshot: Snapshot) -> bool:
         return known == underlying
     name, _, rest = slot.tradingsymbol.partition(underlying)
     return not name and rest[:1] == "2"
+
+
+def _without_the_doubtful(draft: Draft, slots: list[Slot]) -> list[Slot]:
+    """A row that could not be read may be what an order protects, or a short that a long covers.
+
+    Such an exit can't be shown to be one, so it goes only alone: it must not hold up the others.
+    """
+    snapshot = draft.snapshot
+
+    def is_doubtful(slot: Slot) -> bool:
+        lists = (snapshot.positions, slot.is_delivery and snapshot.holdings)
+        name = symbol_prefix(order_in(slot, -1), snapshot)
+        return any(listing and listing.may_hide(name) for listing in lists)
+
+    held = [slot for slot in slots if snapshot.ledger.held(slot)]
+    kept = [slot for slot in slots if not is_doubtful(slot)]
+    if all(map(is_doubtful, held)):
+        kept += held
+    for slot in (it for it in slots if it not in kept):
+        rest = "it needs a plan of its own" if slot in held else "its open orders stay"
+        draft.leave_out(slot.tradingsymbol, f"a row that bears on it could not be read, so {rest}")
+    return kept
 
 
 def _turn(slot: Slot, snapshot: Snapshot) -> tuple[bool, bool, bool]:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from kite_desktop.practice.account import positions
 from tests.support.trader import limit, market
 from tests.trading.plans.scenes import TCS, hold, placed, stock_option, stop_order, trades
 
@@ -138,15 +139,34 @@ async def test_an_unrelated_list_that_fails_does_not_stop_it(holder, path, fault
     assert holder.position(TCS) == 0
 
 
-async def test_an_unreadable_row_is_named_and_the_rest_go(holder):
-    rows = [(await holder.call("portfolio positions"))["data"][0], {"tradingsymbol": "ODD"}]
-    body = json.dumps({"status": "success", "data": {"net": rows, "day": []}})
+async def test_an_unreadable_short_keeps_its_stop_and_its_cover_and_the_rest_go(holder):
+    short, cover = (
+        hold(holder, holder.option("CE", at), n) for at, n in ((26200, -65), (26400, 65))
+    )
+    stop = holder.kite.place_order(
+        **market(short, 65, order_type="SL", trigger_price=150, price=155)
+    )
+    rows = holder.rig.kite.call(lambda kite: positions.rows(kite.account, kite.market))
+    rows["net"][1]["quantity"] = "?"
+    body = json.dumps({"status": "success", "data": rows})
     holder.wire.reply("GET", "/portfolio/positions", body=body, times=None)
 
     result = await holder.do("plan exit", all=True)
 
-    assert holder.position(TCS) == 0
-    assert result["left_out"] == ["ODD: Kite's row for it could not be read, so exit it in Kite"]
+    assert [holder.position(it) for it in (TCS, short, cover)] == [0, -65, 65]
+    assert [row["order_id"] for row in holder.live_orders()] == [stop]
+    assert result["left_out"][0].endswith("could not be read, so exit it in Kite")
+    assert result["left_out"][1].endswith("it needs a plan of its own")
+
+
+async def test_cancelling_the_stops_of_an_earlier_plan_makes_one_notification(holder):
+    hold(holder, "NSE:SBIN", 10, "MIS")
+    await holder.do("plan protect", product="MIS", stop_percent=3)
+
+    await holder.do("plan exit", all=True)
+
+    await holder.rig.core.trading.follower.refresh(holder.rig.account)
+    assert [notice.title for notice in holder.person.notices] == ["Plan sent", "Plan done"]
 
 
 async def test_unknown_positions_are_not_called_none(holder):
