@@ -90,3 +90,24 @@ async def test_each_is_refused_by_name(holder):
     ]
 
     assert [(cause, error) for cause, error in errors if cause not in error] == []
+
+
+SOUND = [
+    ("plan exit", {"instruments": [NEAR], "fraction": 1, "price": 26000}),
+    ("plan protect", {"stop_percent": 5, "target_percent": 5, "instruments": [INFY, NEAR]}),
+    ("plan invest", {"amount": 9000, "weights": weights(INFY=1, IDEA=10**15)}),
+    ("plan rebalance", {"amount": 9000, "weights": weights(INFY=1, IDEA=0.000001)}),
+    ("plan enter", BUY | {"risk": 500, "price": 1490, "target": 1600}),
+    ("plan enter", BUY | {"quantity": 5}),
+    ("plan roll", {"instrument": NEAR, "to": FAR, "stop": 25000, "to_price": 26100}),
+]
+
+
+async def test_no_extreme_number_is_met_with_a_fault(holder):
+    hold(holder, NEAR, 65)
+
+    for what, sound in SOUND:
+        for name in (name for name, value in sound.items() if isinstance(value, int)):
+            for number in (5e-324, 0.05, 999, 10**9, 10**12, 10**15, -(10**15)):
+                reply = await holder.begin(what, **sound | {name: number}, preview=True)
+                assert "hit a fault" not in reply.content[0].text, (what, name, number)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.trader import market
+from tests.support.trader import code_of, market
 from tests.trading.plans.scenes import TCS, gtts, hold, positions, stop_order, stopped
 
 TO_CNC = {"tradingsymbol": "TCS", "old_product": "MIS", "new_product": "CNC"}
@@ -98,3 +98,10 @@ async def test_a_refusal_leaves_a_gtt_where_it_was(trader):
     )
 
     assert (stopped(trader), trader.live_orders()) == ({(future, "NRML"): 65}, [])
+
+
+async def test_it_is_no_exit_so_the_daily_loss_limit_stops_it(holder):
+    holder.kite.pin_price(TCS, 3100)
+    await holder.rig.set_policy(max_daily_loss=5000)
+
+    assert code_of(await holder.refusal("orders convert", **TO_CNC)) == "limit_exceeded"
