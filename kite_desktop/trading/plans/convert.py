@@ -17,6 +17,7 @@ from kite_desktop.finance.rupees import grouped, price, rupees
 from kite_desktop.portfolio.ledger import Slot
 from kite_desktop.portfolio.pending import PendingOrder, Source
 from kite_desktop.portfolio.snapshot import Part, Snapshot
+from kite_desktop.trading.journal.entry import Shape
 from kite_desktop.trading.planning.stops import cuts
 from kite_desktop.trading.plans.arguments import Product
 from kite_desktop.trading.plans.closing import live_orders, trim_resting_exits
@@ -78,11 +79,10 @@ def plan_conversion(request: ConvertRequest, snapshot: Snapshot) -> Proposal:
 
     what = f"{wording.position(quantity if row.quantity > 0 else -quantity)} {row.tradingsymbol}"
     proposal = draft.finish(f"Convert {what} from {row.product} to {new.product}")
-    if len(conversions) > 1:
-        return proposal
-    # Like an exit with its stops, it is one request, and the rest only goes with it.
-    steps = (replace(it, leg=1 if it.action.transfers else None) for it in proposal.steps)
-    return replace(proposal, steps=tuple(steps), shape="single")
+    # What clears the old product only goes with it, as an exit's stops do.
+    steps = tuple(replace(it, leg=None) if it.action.targets else it for it in proposal.steps)
+    shape: Shape = "plan" if sum(bool(it.leg) for it in steps) > 1 else "single"
+    return replace(proposal, steps=steps, shape=shape)
 
 
 def _rows(request: ConvertRequest, snapshot: Snapshot) -> list[Position]:

@@ -18,9 +18,10 @@ def stopped_out(holder):
 async def test_a_part_takes_its_share_of_the_stop_along(stopped_out):
     trader = stopped_out
 
-    result = await trader.do("orders convert", **TO_CNC, quantity=40)
+    asked = await trader.ask("orders convert", **TO_CNC, quantity=40)
+    assert "Sell 40 TCS at ₹3,100.00" in asked.text
 
-    assert result["converted"]
+    assert (await asked.approve())["status"] == "sent"
     assert positions(trader) == {(TCS, "MIS"): 60, (TCS, "CNC"): 40}
     assert [row["quantity"] for row in trader.live_orders()] == [60]
     assert gtts(trader) == [([3100], [3069], 40)]
@@ -31,7 +32,7 @@ async def test_a_target_order_is_not_left_to_open_a_short(holder):
 
     asked = await holder.ask("orders convert", **TO_CNC)
     assert "not placed again" in asked.text
-    await asked.approve()
+    assert (await asked.approve())["converted"]
 
     assert (positions(holder), holder.live_orders()) == ({(TCS, "CNC"): 100}, [])
 
@@ -58,7 +59,7 @@ async def test_it_is_not_converted_while_its_stop_order_lives(stopped_out):
     trader = stopped_out
     trader.wire.refuse("DELETE", status=400, error_type="InputException", message="Try later.")
 
-    assert "would open a position" in await trader.do_in_vain("orders convert", **TO_CNC)
+    assert "would open a position" in str(await trader.do("orders convert", **TO_CNC))
 
     assert (positions(trader), gtts(trader)) == ({(TCS, "MIS"): 100}, [])
 
@@ -67,7 +68,7 @@ async def test_a_stop_that_fires_meanwhile_ends_it(stopped_out):
     asked = await stopped_out.ask("orders convert", **TO_CNC)
     stopped_out.kite.pin_price(TCS, 3095)
 
-    await asked.approve_in_vain()
+    assert (await asked.approve())["status"] == "incomplete"
 
     assert (positions(stopped_out), gtts(stopped_out)) == ({}, [])
 
@@ -82,7 +83,7 @@ async def test_a_refusal_tells_the_person_and_puts_no_stop_on_other_shares(stopp
     trader = stopped_out
     trader.wire.refuse("PUT", status=400, error_type="InputException", message="Too late.")
 
-    assert "Too late" in await trader.do_in_vain("orders convert", **TO_CNC)
+    assert "Too late" in str(await trader.do("orders convert", **TO_CNC))
 
     assert gtts(trader) == []
     assert "TCS 100, no stop" in await trader.notice("Only partly done")
@@ -93,9 +94,7 @@ async def test_a_refusal_leaves_a_gtt_where_it_was(trader):
     trader.kite.add_gtt(future, [25000], quantity=65, product="NRML")
     trader.wire.refuse("PUT", status=400, error_type="InputException", message="Too late.")
 
-    await trader.do_in_vain(
-        "orders convert", tradingsymbol=future, old_product="NRML", new_product="MIS"
-    )
+    await trader.do("orders convert", tradingsymbol=future, old_product="NRML", new_product="MIS")
 
     assert (stopped(trader), trader.live_orders()) == ({(future, "NRML"): 65}, [])
 
