@@ -112,6 +112,13 @@ class Book:
         others = total(self.without(order.id).on_side(slot, side, *kinds))
         return max(abs(order.quantity) - max(-side * self.held[slot] - others, 0), 0)
 
+    def is_cover(self, order):
+        """Whether it buys options, all of which go to cover a short that has none."""
+        if not (order.slot.is_option and order.quantity > 0 and order.kind in ("market", "limit")):
+            return False
+        held, move = replace(self, waiting=()), -1 if order.slot.is_put else 1
+        return held.shorts(move).naked - held.after(order).shorts(move).naked >= order.quantity
+
     def endangers(self, order):
         """The move, up (1) or down (-1), against which it adds a short or takes cover away."""
         slot = order.slot

@@ -185,7 +185,8 @@ def _excess(case, leg, order, book, terms, *, counting_gtts):
         order = order._replace(quantity=old.quantity)
     allowance = case.allowances.get(leg)
     most = 0 if leg in case.exits else allowance.opens if allowance else abs(leg.quantity)
-    if (opens := book.opens(order, counting_gtts=counting_gtts)) > most:
+    opens = book.opens(order, counting_gtts=counting_gtts)
+    if opens > most and (leg in case.exits or not book.is_cover(order)):
         return f"adds exposure: {order} opens {opens}, and {most} was shown. {book}"
     if allowance and (move := book.endangers(order)):
         now, shown = book.after(order).shorts(move), allowance.shorts or Shorts(0, 0)
