@@ -72,6 +72,11 @@ class Effect:
         return not self.converts and all(each.gets_out for each in self.orders)
 
     @property
+    def only_removes(self) -> bool:
+        """Whether it is a cancellation or a deletion."""
+        return not (self.orders or self.converts)
+
+    @property
     def only_reduces(self) -> bool:
         """Whether it has orders, all for what is held. Such a step may shrink, but never open."""
         return bool(self.orders) and not any(each.opens for each in self.orders)

@@ -34,7 +34,7 @@ def parts_to_show(proposal: Proposal) -> set[Part]:
 def vital_parts(step: Step, effect: Effect) -> set[Part]:
     """What must be read again to trust the effect that the step was shown with."""
     parts = required_parts([step])
-    if step.action.adds:  # a deletion is still judged by what is held, with an old list of GTTs
+    if not effect.only_removes:  # that is still judged by what is held, with an old list of GTTs
         parts |= step.action.needs - {Part.QUOTES}
     if step.follows or step.refits:
         parts |= {part for each in step.action.replaces for part in parts_behind(each.order)}

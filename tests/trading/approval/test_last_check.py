@@ -137,3 +137,14 @@ async def test_a_stop_that_is_rejected_later_is_announced(holder):
 
     await holder.in_time(lambda: holder.person.notices)
     assert "no stop" in await holder.notice("Order rejected")
+
+
+async def test_a_conversion_is_held_back_if_the_position_cannot_be_read_again(trader):
+    trader.kite.set_position(TCS, "MIS", 10, 3200)
+    conversion = {"tradingsymbol": "TCS", "old_product": "MIS", "new_product": "CNC"}
+    asked = await trader.ask("orders convert", **conversion)
+
+    trader.wire.reply("GET", "/orders", body={"data": None}, times=None)
+
+    assert "could not be checked" in await asked.approve_in_vain()
+    assert not trader.wire.sent("PUT")
