@@ -33,6 +33,15 @@ VIRTUAL_DESKTOP = {
     "xprop": "x11-utils",
     "xdotool": "xdotool",
 }
+WAYLAND_DESKTOP = {
+    "sway": "sway",
+    "Xwayland": "xwayland",
+    "xhost": "x11-xserver-utils",
+    "mako": "mako-notifier",
+    "busctl": "systemd",
+    "wtype": "wtype",
+    "foot": "foot",
+}
 TEST_CLIENTS = {"chromium": "chromium", "npm": "npm"}
 TEST_LIBRARIES = ["libatomic1"]  # for the builds of Node that the test clients bring
 
@@ -53,7 +62,7 @@ def main(command="", *arguments):
         set_up("tour", {} if has_screen else VIRTUAL_DESKTOP)
         run(PYTHON, "-m", "installers.tour")
     elif command == "test":
-        set_up("dev", VIRTUAL_DESKTOP | TEST_CLIENTS, TEST_LIBRARIES)
+        set_up("dev", VIRTUAL_DESKTOP | WAYLAND_DESKTOP | TEST_CLIENTS, TEST_LIBRARIES)
         run(PYTHON, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments)
     elif command == "check":
         set_up("dev", {})

@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from PySide6.QtCore import QEvent, QLoggingCategory, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from kite_desktop import __version__
@@ -32,6 +32,12 @@ def create_application() -> QApplication:
     application.setStyle("Fusion")
     theme.follow_system(application)
     return application
+
+
+def is_under_wayland() -> bool:
+    """Natively or through XWayland. There the compositor decides what is on top and has focus."""
+    platform = QGuiApplication.platformName()
+    return platform.startswith("wayland") or (platform == "xcb" and "WAYLAND_DISPLAY" in os.environ)
 
 
 def _theme_arguments() -> list[str]:

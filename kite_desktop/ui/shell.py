@@ -5,8 +5,6 @@ import contextlib
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QGuiApplication
-
 from kite_desktop.accounts.settings import PRACTICE
 from kite_desktop.base.frontend import Notice, Offer
 from kite_desktop.base.tasks import Tasks, in_daemon_thread
@@ -14,6 +12,7 @@ from kite_desktop.core import Core
 from kite_desktop.core.login_reminder import remind_each_morning
 from kite_desktop.desktop import browser
 from kite_desktop.trading.approval.approval import Approval
+from kite_desktop.ui.application import is_under_wayland
 from kite_desktop.ui.notifications.notifier import Notifier
 from kite_desktop.ui.prompts.approval_queue import ApprovalQueue
 from kite_desktop.ui.prompts.offer_dialog import put_offer
@@ -53,8 +52,9 @@ class Shell:
         ):
             self._cleanup.push_async_callback(close)
         core.show_requested.connect(self._bring_forward)
-        if QGuiApplication.platformName().startswith("wayland"):
+        if is_under_wayland():
             self.approvals.opened.connect(self._announce)
+            self.approvals.closed.connect(self._notifier.unpin)
 
     async def show_on_launch(self, profile: str | None, in_background: bool) -> None:
         """Show whatever a launch should."""
@@ -102,7 +102,7 @@ class Shell:
     def _announce(self, approval: Approval) -> None:
         """Notify the person of a new dialog, which Wayland may put behind other windows."""
         notice = Notice("An approval is waiting", approval.entry.shown.headline)
-        self._notifier.show(notice, self.approvals.review)
+        self._notifier.pin(notice, self.approvals.review)
 
     def _open_windows(self) -> "Windows":
         if not self._windows:

@@ -47,7 +47,10 @@ def install(source, prefix):
 
 async def do_the_main_job(desktop):
     log_in_and_restart(desktop)
+    await read_and_trade(desktop)
 
+
+async def read_and_trade(desktop):
     async with desktop.assistant() as assistant:
         holdings = await assistant.call("portfolio", mode="holdings")
         assert "INFY" in [row["tradingsymbol"] for row in holdings["data"]]
@@ -79,9 +82,7 @@ async def do_the_main_job(desktop):
         assert [row["status"] for row in await order_book()] == ["CANCELLED"]
 
         escaped = assistant.begin("orders", mode="place", **RESTING_BUY | {"quantity": 7})
-        dialog = await asyncio.to_thread(desktop.screen.window, "^Approve")
-        dialog.focus()
-        desktop.screen.press("Escape")
+        await asyncio.to_thread(desktop.escape)
         assert "[not_accepted]" in error_of(await escaped)
         assert len(await order_book()) == 1
 

@@ -36,14 +36,17 @@ def require(*programs):
 class Desktop:
     """`programs` is the folder that holds the `kite` and `kite-desktop` under test."""
 
+    needs = ("Xvfb", "openbox", "trayer", "dunst", "gnome-keyring-daemon", "xdotool", "chromium")
+
     def __init__(self, user_home, programs=Path(sys.executable).parent):
-        require("Xvfb", "openbox", "trayer", "dunst", "gnome-keyring-daemon", "xdotool", "chromium")
+        require(*self.needs)
         self.user_home, self.programs = user_home, programs
         self.state = user_home / ".kite-desktop"
         self.state.mkdir()
         self.callback_port = free_port()
         (self.state / "settings.json").write_text(json.dumps({"callback_port": self.callback_port}))
         self._started = []
+        self._exits = contextlib.ExitStack()
 
     def __enter__(self):
         self._session = subprocess.Popen(
@@ -52,6 +55,7 @@ class Desktop:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
+        self._exits.callback(self._session.communicate, b"\n")
         self.environment = json.loads(self._session.stdout.readline())
         self.environment["BROWSER"] = self._make_browser()
         self.screen = Screen(self.environment["DISPLAY"])
@@ -67,7 +71,7 @@ class Desktop:
                         each.kill()
         for process in self._started:
             process.wait()
-        self._session.communicate(b"\n")
+        self._exits.close()
 
     def start(self, *command, env=None, **options):
         """Runs a program on this desktop until the test ends."""
@@ -125,6 +129,11 @@ class Desktop:
         dialog.click_main_button()
         dialog.wait_until_closed()
         return title
+
+    def escape(self):
+        """Gives the dialog the keyboard, and presses Esc."""
+        self.screen.window("^Approve").focus()
+        self.screen.press("Escape")
 
     def press_button_in_browser(self, title):
         """Clicks the button of the page with this title, and waits for the page to go."""

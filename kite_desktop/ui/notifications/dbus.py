@@ -17,7 +17,8 @@ _NAME = "org.freedesktop.Notifications"
 _SERVICE = DBusAddress("/org/freedesktop/Notifications", _NAME, _NAME)
 _SIGNALS = MatchRule(type="signal", interface=_NAME, path=_SERVICE.object_path)
 _TIMEOUT = 3.0
-_DESKTOPS_CHOICE = -1  # of how long it shows
+_DESKTOPS_CHOICE, _UNTIL_WITHDRAWN = -1, 0  # how long it shows
+_NORMAL, _CRITICAL = 1, 2  # most desktops show only a critical one over a full-screen window
 
 # No address, an address of an unknown kind, a refusal, a time-out, a hang-up, or no such service.
 _FAILURES = (KeyError, RuntimeError, OSError, ValueError, EOFError, RouterClosed, DBusErrorResponse)
@@ -29,26 +30,25 @@ class NotificationBus:
     def __init__(self) -> None:
         self._router: DBusRouter | None = None
         self._on_click: dict[int, Callable[[], object]] = {}
+        self._pinned: int | None = None
         self._cleanup = contextlib.AsyncExitStack()
 
-    async def show(self, title: str, body: str, on_click: Callable[[], object] | None) -> bool:
+    async def show(
+        self, title: str, body: str, on_click: Callable[[], object] | None, *, is_pinned: bool
+    ) -> bool:
         """Whether the desktop took it. Call it for one at a time."""
         try:
             async with asyncio.timeout(_TIMEOUT):
                 (abilities,) = await self._call(new_method_call(_SERVICE, "GetCapabilities"))
                 text = html.escape(body, quote=False) if "body-markup" in abilities else body
                 actions = ["default", "Open"] if on_click else []
-                hints = {"desktop-entry": ("s", APP_ID), "suppress-sound": ("b", True)}
-                fields = (
-                    APP_NAME,
-                    0,
-                    str(ICON_FILE),
-                    title,
-                    text,
-                    actions,
-                    hints,
-                    _DESKTOPS_CHOICE,
-                )
+                hints = {
+                    "desktop-entry": ("s", APP_ID),
+                    "suppress-sound": ("b", True),
+                    "urgency": ("y", _CRITICAL if is_pinned else _NORMAL),
+                }
+                lasts = _UNTIL_WITHDRAWN if is_pinned else _DESKTOPS_CHOICE
+                fields = (APP_NAME, 0, str(ICON_FILE), title, text, actions, hints, lasts)
                 (number,) = await self._call(
                     new_method_call(_SERVICE, "Notify", "susssasa{sv}i", fields)
                 )
@@ -57,7 +57,16 @@ class NotificationBus:
             return False
         if on_click:
             self._on_click[number] = on_click
+        if is_pinned:
+            self._pinned = number
         return True
+
+    async def unpin(self) -> None:
+        number, self._pinned = self._pinned, None
+        if number is not None:
+            with contextlib.suppress(*_FAILURES):  # the person may have dismissed it
+                async with asyncio.timeout(_TIMEOUT):
+                    await self._call(new_method_call(_SERVICE, "CloseNotification", "u", (number,)))
 
     async def close(self) -> None:
         self._router = None

@@ -26,16 +26,33 @@ class Notifier:
     def show(self, notice: Notice, on_click: Callable[[], object] | None = None) -> None:
         self._tasks.start(self._deliver(notice, on_click))
 
+    def pin(self, notice: Notice, on_click: Callable[[], object]) -> None:
+        """Show it until `unpin`, where the desktop allows. Only one may be pinned at a time."""
+        self._tasks.start(self._deliver(notice, on_click, is_pinned=True))
+
+    def unpin(self) -> None:
+        self._tasks.start(self._withdraw())
+
     async def close(self) -> None:
         await self._tasks.cancel()
+        await self._withdraw()
         if sys.platform == "linux":
             await self._bus.close()
 
-    async def _deliver(self, notice: Notice, on_click: Callable[[], object] | None) -> None:
+    async def _withdraw(self) -> None:
+        async with self._turn:
+            if sys.platform == "linux":
+                await self._bus.unpin()
+
+    async def _deliver(
+        self, notice: Notice, on_click: Callable[[], object] | None, *, is_pinned: bool = False
+    ) -> None:
         async with self._turn:
             title = plain(notice.title)
             body = "" if await screen_lock.is_locked() else plain(redact(notice.body))
-            if sys.platform == "linux" and await self._bus.show(title, body, on_click):
+            if sys.platform == "linux" and await self._bus.show(
+                title, body, on_click, is_pinned=is_pinned
+            ):
                 return
             # Windows shows nothing for an empty body.
             self._tray.show_message(title, body or " ", on_click)

@@ -41,7 +41,7 @@ class ApprovalDialog(Prompt):
         self, approval: Approval, answer: asyncio.Future[Consent], decline_all: Callable[[], None]
     ) -> None:
         self._review = review = approval.review()
-        super().__init__(f"Approve: {review.title}")
+        super().__init__(f"Approve: {review.title}", f"Esc declines · {_chord()} approves")
         self.approval = approval
         self._answer = answer
         self._is_on_screen = False
@@ -192,7 +192,6 @@ class ApprovalDialog(Prompt):
     def _build_footer(self, decline_all: Callable[[], None]) -> QFrame:
         self._instruction = label(role="strong", wrap=False)
         self._expiry = label(role="muted", wrap=False)
-        keys = label(f"Esc declines · {_chord()} approves", "small", wrap=False)
         self.confirmation = QLineEdit(maxLength=16)
         self.confirmation.setFixedWidth(self._digits(13))
         self.confirmation.textChanged.connect(self._show_readiness)
@@ -211,7 +210,9 @@ class ApprovalDialog(Prompt):
         typing = row(
             self._expiry, self.decline_all_button, STRETCH, self._instruction, self.confirmation
         )
-        buttons = row(self.details_button, keys, STRETCH, self.decline_button, self.approve_button)
+        buttons = row(
+            self.details_button, self.key_hint, STRETCH, self.decline_button, self.approve_button
+        )
         return panel(column(typing, buttons, spacing=6), "footer", (_MARGIN, 10))
 
     def _wanted_height(self) -> int:

@@ -16,6 +16,7 @@ class ApprovalQueue:
         self.dialog: ApprovalDialog | None = None
         self.changed: Signal[[]] = Signal()
         self.opened: Signal[[Approval]] = Signal()
+        self.closed: Signal[[]] = Signal()
         self._waiting: dict[Approval, asyncio.Future[Consent]] = {}
 
     @property
@@ -32,6 +33,7 @@ class ApprovalQueue:
             if self.dialog and self.dialog.approval is approval:
                 finished, self.dialog = self.dialog, None
                 finished.dismiss()
+                self.closed.emit()
             self._advance()
 
     def review(self) -> None:

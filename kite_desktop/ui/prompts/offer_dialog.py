@@ -21,7 +21,7 @@ class OfferDialog(Prompt):
             button(offer.accept_label, self.accept, "primary"),
         )
         others = [button(offer.other_label, self._accept_other)] if offer.other_label else []
-        footer = panel(row(STRETCH, decline, *others, accept), "footer", (20, 12))
+        footer = panel(row(self.key_hint, STRETCH, decline, *others, accept), "footer", (20, 12))
         self.setLayout(column(panel(text, margins=(20, 18)), footer, spacing=0))
         decline.setFocus()
 

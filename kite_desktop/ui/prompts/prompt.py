@@ -4,6 +4,10 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from kite_desktop.ui.application import is_under_wayland
+from kite_desktop.ui.prompts.stray_keys import HOW_TO_LIFT, StrayKeyGuard
+from kite_desktop.ui.widgets import label
+
 _TITLE_BAR = 36
 _EDGE = 6
 _ROOM_TO_GROW = 240
@@ -12,10 +16,18 @@ _ROOM_TO_GROW = 240
 class Prompt(QWidget):
     """On top, without the keyboard. Not a QDialog, where Enter would press a button."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, keys: str = "") -> None:
+        """`keys` says which keys do what."""
         super().__init__(None, Qt.WindowType.Dialog | Qt.WindowType.WindowStaysOnTopHint)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setWindowTitle(title)
+        self.key_hint = label(role="small", wrap=False)  # for a subclass to place
+        self._guard: StrayKeyGuard | None = None
+        if is_under_wayland():  # which may give it the keyboard regardless
+            self.create()
+            self._guard = StrayKeyGuard(self.windowHandle(), self._show_keys)
+        self.key_hint.setText(HOW_TO_LIFT if self._guard else keys)
+        self._keys = keys
 
     def decline(self) -> None:
         raise NotImplementedError
@@ -57,6 +69,8 @@ class Prompt(QWidget):
         self._place(QRect(box.left(), top, box.width(), height))
 
     def take_keyboard(self) -> None:
+        if self._guard:
+            self._guard.lift()
         self.showNormal()
         self.raise_()
         self.activateWindow()
@@ -74,6 +88,9 @@ class Prompt(QWidget):
 
     def closeEvent(self, _event: QCloseEvent) -> None:
         self.decline()
+
+    def _show_keys(self) -> None:
+        self.key_hint.setText(self._keys)
 
     def _place(self, box: QRect) -> None:
         # Loosened first, so that it moves and resizes in one step, and not downwards and then up.
