@@ -6,11 +6,11 @@ from decimal import Decimal
 from functools import cached_property
 
 from kite_desktop.finance.payoff import Payoff
-from kite_desktop.finance.rupees import grouped, price, rupees, signed_rupees, whole_rupees
+from kite_desktop.finance.rupees import price, rupees, signed_rupees, whole_rupees
 from kite_desktop.trading.presenting.book import Book, book_of, has_payoff
 from kite_desktop.trading.presenting.legs import Leg, Role, having
+from kite_desktop.trading.presenting.market import market_lines, position_lines
 from kite_desktop.trading.proposals.proposal import Proposal
-from kite_desktop.trading.review import wording
 from kite_desktop.trading.review.review import Chart, Line
 from kite_desktop.trading.risk.exposure import Exposure
 from kite_desktop.trading.risk.value import Amount, total
@@ -66,7 +66,9 @@ class Figures:
     def lines(self) -> tuple[Line, ...]:
         lines = list(self._of_what_is_held())
         if self.legs:
-            lines += [*self._outcomes(), *self._costs(), *self._market(), *self._afterwards()]
+            lines += [*self._outcomes(), *self._costs()]
+            lines += market_lines(self.legs, self.exposure, self._missing)
+            lines += position_lines(self.legs, self.exposure, self._missing)
         amounts = {line.label: line.text for line in lines if line.text.startswith("₹")}
 
         def is_repeat(label: str) -> bool:
@@ -195,60 +197,6 @@ class Figures:
             return Line(label, self._missing, is_minor=not is_paid)
         note = "you pay" if paid > 0 else "you receive"
         return Line(label, rupees(abs(paid)), note=note, is_minor=not is_paid)
-
-    # The market, and what is left
-
-    def _market(self) -> Iterator[Line]:
-        if len({leg.order.instrument_id for leg in self.legs}) > 1:
-            return
-        first, snapshot = self.legs[0], self.exposure.snapshot
-        yield self._last_price(first.order.instrument_id)
-        if len(self.exposure.steps) > 1:
-            return  # the table has the rest
-        quote = snapshot.quotes.get(first.order.instrument_id)
-        if first.is_trade and first.order.limit and quote and (quote.bid or quote.ask):
-            sides = (price(it) if it else "none" for it in (quote.bid, quote.ask))
-            yield Line("Bid / ask", " / ".join(sides))
-        for leg in self.legs if first.pending.source.kind != "alert" or len(self.legs) == 1 else ():
-            if leg.distance:
-                label = {Role.STOP: "Stop", Role.TARGET: "Target"}.get(leg.role, "Trigger")
-                if label == "Trigger" and len(self.legs) > 1:
-                    label = "Lower trigger" if leg.pending.falls else "Upper trigger"
-                yield Line(label, leg.distance, note="the last price")
-
-    def _last_price(self, instrument_id: str) -> Line:
-        snapshot = self.exposure.snapshot
-        if not (last := snapshot.last_price(instrument_id)):
-            text = "Not on Kite's free plan" if snapshot.is_free_plan else self._missing
-            return Line("Last price", text)
-        note = wording.PRICE_SOURCES[last.source]
-        if last.source == "quote":
-            quote = snapshot.quotes[instrument_id]
-            if not (at := quote.last_trade_time or quote.timestamp):
-                note = "time unknown"
-            elif at.date() == snapshot.lookup.today:
-                note = f"at {at:%H:%M:%S} IST"
-            else:
-                note = f"on {at.day} {at:%b} at {at:%H:%M} IST"
-        return Line("Last price", price(last.value), note=note)
-
-    def _afterwards(self) -> Iterator[Line]:
-        if len(self.proposal.asked_for) > 1:
-            return
-        leg, *others = self.legs
-        if leg.role is Role.STOP and leg.effect.held:
-            bare = self.exposure.after.unprotected(leg.effect.slot)
-            held = f"of {wording.position(leg.effect.held)}"
-            yield Line("Still without a stop", grouped(bare) if bare else "None", note=held)
-        if others:
-            return
-        label = "Shares after" if leg.order.is_delivery else "Position after"
-        if (now := leg.effect.held) is None:
-            yield Line(label, self._missing)
-            return
-        after = wording.capitalised(wording.position(now + leg.order.signed_quantity))
-        is_told = leg.role in (Role.STOP, Role.EXIT) or not now
-        yield Line(label, after, note=f"{wording.position(now)} now", is_minor=is_told)
 
     @cached_property
     def _trades(self) -> list[Leg]:

@@ -11,7 +11,7 @@ def notes_for(exposure: Exposure, legs: Sequence[Leg]) -> Iterator[str]:
     """`legs` are those that were asked for."""
     steps, trades = exposure.steps, having(legs, Role.ENTRY, Role.EXIT)
     traded = {leg.position for leg in trades}
-    if sum(step.is_after_market for step in steps) > 1:
+    if len({leg.position for leg in legs if leg.order.variety == "amo"}) > 1:
         yield (
             "After-market orders can't fill until the open, so they go together, in the order of "
             "their numbers. One may fill without another."
@@ -35,5 +35,12 @@ def notes_for(exposure: Exposure, legs: Sequence[Leg]) -> Iterator[str]:
         )
     if stops or any(leg.order.opens_cover for leg in trades):
         yield "A gap in the price can skip a stop, and the loss is then larger."
-    elif any(leg.effect.uncovers and not leg.effect.contract.is_option for leg in trades):
+    elif any(
+        leg.effect.uncovers
+        and not (leg.order.is_buy or leg.effect.contract.is_option)
+        and leg.effect.opens
+        for leg in trades
+    ):
         yield "A short loses as the price rises, without limit."
+    elif any(leg.effect.uncovers for leg in having(trades, Role.ENTRY)):
+        yield "An option sold with no cover can lose many times its premium."

@@ -31,7 +31,7 @@ class Presenter:
         self._proposal = assessment.proposal
         self._latest: tuple[Exposure, bool, Review] | None = None
         self._terms: dict[int, tuple[Action, Review]] = {}  # by id; holding it keeps that its own
-        self._fields: dict[int, str] = {}
+        self._step_lines: dict[tuple[int, int], Line] = {}  # by position, and that id
         self._names: dict[str, str] = {}  # by symbol
         self._contracts: dict[str, tuple[Instrument | None, str]] = {}
 
@@ -73,10 +73,12 @@ class Presenter:
         ]
         if is_settled and proposal.sells_holdings_later:
             warnings += wording.about_ddpi(self._assessment.has_ddpi)
+        # A plan's own headline no longer holds once its exits have been cut down.
+        is_as_planned = not asked or (exposure.steps == proposal.steps and not exposure.idle)
         figures = Figures(proposal, exposure, asked, is_settled)
         return replace(
             review,
-            headline=self.in_words(proposal.headline or review.headline),
+            headline=self.in_words((proposal.headline if is_as_planned else "") or review.headline),
             subject=self.in_words(review.subject),
             stake=figures.stake[0],
             context=figures.lines(),
@@ -130,12 +132,13 @@ class Presenter:
     def _step_line(self, position: int, action: Action) -> Line:
         """Every field of one step among several."""
         review = self.terms_of(action)
-        if id(action) not in self._fields:
-            self._fields[id(action)] = "; ".join(
+        if (key := (position, id(action))) not in self._step_lines:
+            fields = "; ".join(
                 ", ".join(f"{line.label.lower()} {line}" for line in section.lines)
                 for section in review.sections
             )
-        return Line(f"Step {position + 1}", review.headline, note=self._fields[id(action)])
+            self._step_lines[key] = Line(f"Step {position + 1}", review.headline, note=fields)
+        return self._step_lines[key]
 
     def _describe(self, order: Order) -> tuple[Instrument | None, str]:
         if order.instrument_id not in self._contracts:

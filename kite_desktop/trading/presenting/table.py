@@ -151,7 +151,7 @@ class Table:
         steps = self.exposure.steps
         if after := steps[position].after:
             return f"after {'step' if len(after) == 1 else 'steps'} {_numbered(after)}"
-        if steps[position].action.adds and steps[position].leg:
+        if steps[position].leg and self.exposure.effects[position].orders:
             return ""
         later = next((at for at, it in enumerate(steps) if position in it.after), None)
         return "" if later is None else f"before step {later + 1}"

@@ -88,11 +88,12 @@ def _why_it_is_no_exit(each: OrderEffect, exposure: Exposure) -> str:
 
 
 def _about_funds(exposure: Exposure) -> Iterator[str]:
-    needed, funds = exposure.margin_needed, exposure.funds
     opening = [it for it in exposure.orders if it.opens and it.pending.is_on_the_market]
-    is_new = opening and not any(step.action.replaces for step in exposure.steps if step.leg)
+    if not opening or any(step.action.replaces for step in exposure.steps if step.leg):
+        return
+    needed, funds = exposure.margin_needed, exposure.funds
     sales = [it.worth.gross or 0 for it in exposure.orders if it.gets_out and it.slot.is_delivery]
-    if is_new and needed and funds is not None and needed > funds + sum(sales):
+    if needed and funds is not None and needed > funds + sum(sales):
         yield f"It needs {rupees(needed)} of margin, and {rupees(funds)} is available."
 
 

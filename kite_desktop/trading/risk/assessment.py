@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import UserError
@@ -14,9 +15,10 @@ from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.risk import readings
 from kite_desktop.trading.risk.changes import what_changed
-from kite_desktop.trading.risk.exposure import Exposure, measure_exposure
+from kite_desktop.trading.risk.exposure import Exposure, measure_exposure, measure_exposure_in_turns
 from kite_desktop.trading.risk.margins import Margins, read_margins
 
+T = TypeVar("T")
 Unlisted = Callable[[Snapshot], Iterable[PendingOrder]]
 Objection = Callable[[Exposure], object]
 
@@ -120,7 +122,7 @@ class Assessment:
 
     def _update(self) -> None:
         if not self.is_settled:
-            self.exposure = self.shown = self._measure()
+            self.exposure = self.shown = self._measure(measure_exposure)
             self.changed.emit()
 
     async def _refresh_for_ever(self) -> None:
@@ -132,7 +134,7 @@ class Assessment:
             with contextlib.suppress(TimeoutError):
                 async with clock.timeout(_REFRESH_EVERY):
                     await self.reader.refresh(self._live_parts(), last)
-            self._take_in(self._measure())
+            self._take_in(await self._measure(measure_exposure_in_turns))
 
     def _live_parts(self) -> set[Part]:
         """No more than the last check needs, so that Kite's rate limit has room left for that."""
@@ -158,9 +160,7 @@ class Assessment:
         self.shown = exposure
         self.only_reducing |= {at for at, it in enumerate(exposure.effects) if it.only_reduces}
 
-    def _measure(self) -> Exposure:
+    def _measure(self, measure: Callable[..., T]) -> T:
         snapshot = self.reader.snapshot
         unlisted = self._unlisted(snapshot)
-        return measure_exposure(
-            self.proposal, snapshot, self._margins, unlisted, self.only_reducing
-        )
+        return measure(self.proposal, snapshot, self._margins, unlisted, self.only_reducing)

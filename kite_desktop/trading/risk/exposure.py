@@ -1,6 +1,7 @@
 """A whole proposal's exposure: its steps' effects, one after another."""
 
-from collections.abc import Callable, Collection, Iterable
+import asyncio
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from kite_desktop.trading.proposals.proposal import Proposal, Step
 from kite_desktop.trading.risk.effect import Effect, OrderEffect, effect_of, left_over
 from kite_desktop.trading.risk.margins import Cost, Margins
 from kite_desktop.trading.risk.value import ZERO, Amount, total
+
+_STEPS_IN_A_TURN = 10
 
 
 @dataclass(frozen=True)
@@ -115,7 +118,33 @@ def measure_exposure(
     """`unlisted` are our own orders that Kite doesn't show yet. The steps at `only_reducing` were
     first shown as exits or stops, and never become anything else.
     """
-    margins = margins or Margins()
+    work = _measuring(proposal, snapshot, margins or Margins(), unlisted, only_reducing)
+    return next(filter(None, work))
+
+
+async def measure_exposure_in_turns(
+    proposal: Proposal,
+    snapshot: Snapshot,
+    margins: Margins,
+    unlisted: Iterable[PendingOrder],
+    only_reducing: Collection[int],
+) -> Exposure:
+    """The same, letting the loop run in between: a hundred steps take several frames."""
+    work = _measuring(proposal, snapshot, margins, unlisted, only_reducing)
+    while True:
+        if exposure := next(work):
+            return exposure
+        await asyncio.sleep(0)
+
+
+def _measuring(
+    proposal: Proposal,
+    snapshot: Snapshot,
+    margins: Margins,
+    unlisted: Iterable[PendingOrder],
+    only_reducing: Collection[int],
+) -> Iterator[Exposure | None]:
+    """None at each place to pause, and then the result."""
     before = ledger = snapshot.ledger.copy()
     before.add(unlisted)
     steps, effects, idle = [], [], set()
@@ -131,10 +160,10 @@ def measure_exposure(
         steps.append(step)
         effects.append(effect)
         ledger = effect.after
+        if len(steps) % _STEPS_IN_A_TURN == 0:
+            yield None
     effects = _with_basket_margin(effects, margins)
-    return Exposure(
-        tuple(steps), tuple(effects), frozenset(idle), snapshot, margins, before, ledger
-    )
+    yield Exposure(tuple(steps), tuple(effects), frozenset(idle), snapshot, margins, before, ledger)
 
 
 def cut_to_fit(step: Step, effect: Effect, at_most: int | None = None) -> Step | None:

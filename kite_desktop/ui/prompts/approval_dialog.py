@@ -47,6 +47,7 @@ class ApprovalDialog(Prompt):
         self._is_on_screen = False
         self._armed_for = self._version()
         self._arming: asyncio.Task[None] | None = None
+        self._redrawing: asyncio.Task[None] | None = None
 
         self.body = ReviewBody(review, self.room().width() - 2 * _MARGIN)
         self._who, self._footer = self._build_who(), self._build_footer(decline_all)
@@ -91,6 +92,8 @@ class ApprovalDialog(Prompt):
     def dismiss(self) -> None:
         self.approval.changed.disconnect(self._refresh)
         self._countdown.stop()
+        if self._redrawing:
+            self._redrawing.cancel()
         super().dismiss()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -128,13 +131,25 @@ class ApprovalDialog(Prompt):
         self._show_readiness()
 
     def _refresh(self) -> None:
+        if self._redrawing:
+            self._redrawing.cancel()
+        if (version := self._version()) == self._armed_for:  # a mere tick in price doesn't disarm
+            self._redrawing = asyncio.ensure_future(self._redraw_in_turns())
+            return
+        self._redraw(may_shrink=version[0] != self._armed_for[0])
+        self._armed_for = version
+        self._rearm()
+
+    async def _redraw_in_turns(self) -> None:
+        """For a hundred steps, working the review out takes one frame and drawing it another."""
+        self.approval.review()
+        await asyncio.sleep(0)
+        self._redraw(may_shrink=False)
+
+    def _redraw(self, *, may_shrink: bool) -> None:
         if (review := self.approval.review()) != self._review:
             self._show_review(review)
-            has_just_settled = self._version()[0] != self._armed_for[0]
-            self.move_top(max(self._wanted_height(), 0 if has_just_settled else self.height()))
-        if (version := self._version()) != self._armed_for:  # a mere tick in price doesn't disarm
-            self._armed_for = version
-            self._rearm()
+        self.move_top(max(self._wanted_height(), 0 if may_shrink else self.height()))
 
     def _version(self) -> tuple[bool, int]:
         return self.approval.assessment.is_settled, self.approval.assessment.revision
