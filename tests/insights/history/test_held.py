@@ -108,3 +108,26 @@ async def test_proposals_are_listed_newest_first_by_day_and_status(rig, assistan
     assert every["proposals"][1]["approval_id"] == placed["approval_id"]
     assert declined["proposals"] == every["proposals"][:1]
     assert earlier["count"] == 0
+
+
+async def test_a_funds_fractional_units_are_matched_and_checked_against_kites(rig, tmp_path):
+    fund = {"segment": "MF", "isin": "INF879O01027", "series": "", "exchange": "BSE"}
+    trades = [
+        fill(day, "PARAG PARIKH FLEXI CAP FUND", units, nav) | fund
+        for day, units, nav in (
+            ("2025-02-03", 100.001, 60.1234),
+            ("2025-03-03", 1284.512, 71.26),
+            ("2026-06-01", -100.001, 90.1234),
+        )
+    ]
+    book = tradebook(tmp_path / "funds.csv", trades)
+    book.write_text("Tradebook for Mutual Funds from 2025-01-01 to 2027-01-05\n" + book.read_text())
+    await import_files(rig, book)
+    assistant = await rig.connect()
+
+    pnl = await history(assistant, "pnl")
+    lots = await history(assistant, "lots", instruments=["INF879O01027"])
+
+    assert (pnl["by_class"]["long_term"], pnl["incomplete"]) == (3000.03, [])
+    assert [(it["quantity"], it["gain"]) for it in lots["lots"]] == [(1284.512, 29441.02)]
+    assert not lots["incomplete"]
