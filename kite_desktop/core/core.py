@@ -72,11 +72,11 @@ class Core:
         self.profiles = Profiles(
             self.settings, self.venues, self.vault, self.clock, limits, is_fixed=bool(local_kite)
         )
-        self.trading = Trading(
-            folder, self.clock, self.frontend, dialog or HeadlessApprover(), callbacks
-        )
         self._recorder = Recorder(folder)
         self.history = History(folder, self._recorder)
+        self.trading = Trading(
+            folder, self.clock, self.frontend, dialog or HeadlessApprover(), callbacks, self.history
+        )
         self.mcp_server = McpServer(
             Services(self.profiles, self.trading, self._recorder, self.history)
         )

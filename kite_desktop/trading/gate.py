@@ -16,12 +16,14 @@ from kite_desktop.base.database import StorageError
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.signals import Signal
 from kite_desktop.base.tasks import Tasks
+from kite_desktop.history.service import History
 from kite_desktop.portfolio.pending import PendingOrder
 from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.approval import admission, daily_cap
 from kite_desktop.trading.approval.approval import Approval, Approver, Caller
 from kite_desktop.trading.approval.cooldown import Cooldown
 from kite_desktop.trading.approval.repeats import warn_of_history
+from kite_desktop.trading.approval.tax_note import add_tax_note
 from kite_desktop.trading.approval.unlisted_orders import still_to_send
 from kite_desktop.trading.errors import ApprovalFailed, storage_failed
 from kite_desktop.trading.execution.announcer import Announcer
@@ -50,6 +52,7 @@ class Gate:
         follower: Follower,
         announcer: Announcer,
         cooldown: Cooldown,
+        history: History,
     ) -> None:
         self.active: dict[str, Approval] = {}  # oldest first
         self.changed: Signal[[]] = Signal()
@@ -59,6 +62,7 @@ class Gate:
         self._follower = follower
         self._announcer = announcer
         self._cooldown = cooldown
+        self._history = history
         self._tasks = Tasks()
         self._is_closing = False
 
@@ -132,7 +136,11 @@ class Gate:
         approval.entry.decided_in = approver.channel
         approval.check()
         self._tasks.start(self._flush(approval))
-        consent = await approver.ask(approval)
+        noting = self._tasks.start(add_tax_note(approval, self._history))
+        try:
+            consent = await approver.ask(approval)
+        finally:
+            noting.cancel()
 
         if approver is form and policy_store.policy.approval != "client":
             raise ApprovalFailed("invalid_state", "Approving in the client has been turned off.")
@@ -182,6 +190,7 @@ class Gate:
             try:
                 await self._assess(approval)
                 await approval.assessment.settled.wait()
+                await add_tax_note(approval, self._history)
                 approval.check()
                 self._check_limits(approval)
                 if approval.by_browser:

@@ -7,6 +7,7 @@ from kite_desktop.accounts.callback_server import CallbackServer
 from kite_desktop.base.clock import Clock
 from kite_desktop.base.frontend import Frontend
 from kite_desktop.base.tasks import Tasks
+from kite_desktop.history.service import History
 from kite_desktop.trading.approval.approval import Approver
 from kite_desktop.trading.approval.cooldown import Cooldown
 from kite_desktop.trading.bare_exits import BareExits
@@ -28,6 +29,7 @@ class Trading:
         frontend: Frontend,
         dialog: Approver,
         loopback: CallbackServer,
+        history: History,
     ) -> None:
         self.journal = Journal(folder)
         self._announcer = Announcer(self.journal, frontend)
@@ -36,7 +38,7 @@ class Trading:
         self._handover = Handover(frontend, loopback, self.journal)
         executor = Executor(self.journal, self.follower, self._announcer, self._handover, frontend)
         self.gate = Gate(
-            dialog, self.journal, executor, self.follower, self._announcer, self.cooldown
+            dialog, self.journal, executor, self.follower, self._announcer, self.cooldown, history
         )
         self._bare_exits = BareExits(self.gate, frontend)
         self._loss_offers, self._loss_watches = LossOffers(self.gate, frontend), Tasks()
