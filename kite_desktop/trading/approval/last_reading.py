@@ -39,7 +39,7 @@ class LastReading:
         times = self._times(readings.parts_to_check(step, effect) | vital, since)
         await self._refresh(times, briefly=True)
         if not (self._is_checkable(step, vital, times) or self._may_use_old(position, since)):
-            if step.refits or not effect.orders:  # a cancellation waits no longer
+            if step.refits or effect.only_removes:  # a cancellation waits no longer
                 self.unchecked.add(position)
                 return
             await self._refresh({part: times[part] for part in vital}, briefly=False)
@@ -47,7 +47,7 @@ class LastReading:
                 await self._ask_to_go_unchecked(position, self._failure(vital))
                 return
         is_lagging = Part.POSITIONS in vital and not await self._positions_catch_up(position)
-        if is_lagging and effect.orders and not step.refits:
+        if is_lagging and not (step.refits or effect.only_removes):
             await self._ask_to_go_unchecked(position, "Kite's positions lack a recent fill.")
 
     def _times(self, parts: Collection[Part], since: float) -> dict[Part, float]:
