@@ -23,8 +23,9 @@ from tests.support.assistant import RESTING_BUY
 from tests.support.clock import MovableClock
 from tests.support.logging_in import add_profile, log_in
 from tests.support.rig import Rig
+from tests.support.views import populate
 from tests.support.waiting import eventually
-from tests.support.windows import see
+from tests.support.windows import find, see
 
 IMAGES = Path(__file__).parent / "images"
 CONDOR = (("BUY", "put", -400), ("SELL", "put", -200), ("SELL", "call", 200), ("BUY", "call", 400))
@@ -97,7 +98,13 @@ async def tour(home):
             await propose(assistant, queue, **order)
             rig.clock.advance(7 * 60)
 
+        rig.kite.call(populate)
+        await account.policy_store.change(max_daily_loss=10_000)
         windows.show()
+        windows.main.resize(980, 700)
+        await find(windows.main, "Next holdings")
+        await photograph(windows.main, "today")
+        windows.show("accounts")
         windows.main.resize(900, 520)
         await photograph(windows.main, "accounts")
         windows.show("activity")

@@ -140,7 +140,9 @@ async def _running(core: "Core", quit_requested: asyncio.Event) -> AsyncIterator
     try:
         await core.start()
         gc.freeze()  # or each full collection would hold the GUI thread for 100 ms
-        gc.set_threshold(10_000)  # at 700, every page of rows would pay for a collection
+        # At 700, every page of rows would pay for a collection. The middle generation is kept
+        # small, or it would come to hold a whole large portfolio, and take 20 ms.
+        gc.set_threshold(10_000, 0, 200)
         gc.enable()
         yield
     finally:

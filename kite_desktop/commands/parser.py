@@ -19,12 +19,14 @@ if TYPE_CHECKING:
     from decimal import Decimal
     from typing import Any
 
+_PRODUCTS = ("CNC", "MIS", "NRML", "MTF")
 _EXAMPLES = """\
 examples:
   kite connect claude-desktop     let an assistant use Kite Desktop
   kite login                      log in for the day
   kite --profile huf status       see whether another account is logged in
   kite orders place NSE:INFY -s BUY -q 10 -t LIMIT -p 1500 --dry-run
+  kite orders exit --all          close every position
 
 exit codes: 0 done, 1 failed, 2 wrong usage, 3 not running or not logged in"""
 
@@ -72,12 +74,16 @@ def _parser() -> argparse.ArgumentParser:
     status = add("status", "show who is logged in, and until when", "commands.session:status")
     status.add_argument("--json", dest="as_json", action="store_true", help="print it as JSON")
 
-    orders = add("orders", "place an order, which you approve in a dialog", None)
+    orders = add("orders", "place an order or exit, which you approve in a dialog", None)
     actions = orders.add_subparsers(title="commands", metavar="COMMAND", required=True)
     _order_arguments(
         add(
             "place", "propose an order and wait for your approval", "commands.orders:place", actions
         )
+    )
+
+    _exit_arguments(
+        add("exit", "close positions, with their stops", "commands.orders:exit_positions", actions)
     )
 
     importing = add(
@@ -163,10 +169,21 @@ def _order_arguments(place: argparse.ArgumentParser) -> None:
     add(
         "--product",
         type=str.upper,
-        choices=("CNC", "MIS", "NRML", "MTF"),
+        choices=_PRODUCTS,
         help="by default CNC on NSE and BSE, and NRML elsewhere",
     )
     add("--dry-run", action="store_true", help="show the order and its cost without proposing it")
+
+
+def _exit_arguments(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("instruments", metavar="INSTRUMENT", nargs="*", help="holdings are sold only if named")
+    add("--underlying", metavar="NAME", help="every position on it, such as NIFTY")
+    add("--all", dest="every", action="store_true", help="every intraday and F&O position")
+    add("--product", type=str.upper, choices=_PRODUCTS, help="only what is held as this")
+    add("--fraction", type=float, metavar="PART", help="0.5 exits half")
+    add("-p", "--price", type=_price, metavar="RUPEES", help="a limit, for one instrument")
+    add("--dry-run", action="store_true", help="show the steps without proposing them")
 
 
 def _quantity(typed: str) -> int:

@@ -38,8 +38,8 @@ _METHOD = (
 
 
 @dataclass(frozen=True)
-class _Holding:
-    """What is held in one slot, be it shares or a position."""
+class Coverage:
+    """What is held in one slot, be it shares or a position, and its stops."""
 
     snapshot: Snapshot
     slot: Slot
@@ -101,7 +101,7 @@ async def stop_coverage(account: Account, top: int | None) -> Row:
     report = Report(account.clock, top)
     report.shows(account, Figure.HOLDINGS_VALUE, Figure.POSITIONS_VALUE, Figure.STOPS)
     snapshot = await report.snapshot(account, *_PARTS)
-    shares, positions = list(_shares(snapshot)), list(_positions(snapshot))
+    shares, positions = list(coverage_of_shares(snapshot)), list(_positions(snapshot))
     held = sorted(shares + positions, key=lambda it: -(it.value or 0))
     groups = {status: [it for it in held if it.status == status] for status in _USUAL_ROWS}
     if unpriced := sum(it.value is None for it in held):
@@ -129,17 +129,17 @@ async def stop_coverage(account: Account, top: int | None) -> Row:
     return report.finish(body, _METHOD)
 
 
-def _shares(snapshot: Snapshot) -> Iterator[_Holding]:
+def coverage_of_shares(snapshot: Snapshot) -> Iterator[Coverage]:
     for slot in snapshot.ledger.open_slots():
         if slot.is_delivery and (share := snapshot.shares.find(slot.exchange, slot.tradingsymbol)):
             value = worth(abs(snapshot.ledger.held(slot)), share.last_price)
-            yield _Holding(snapshot, slot, share.last_price, value)
+            yield Coverage(snapshot, slot, share.last_price, value)
 
 
-def _positions(snapshot: Snapshot) -> Iterator[_Holding]:
+def _positions(snapshot: Snapshot) -> Iterator[Coverage]:
     for row in (it.row for it in open_positions(snapshot)):
         slot, value = Slot(row.exchange, row.tradingsymbol, row.product), position_value(row)
-        yield _Holding(snapshot, slot, row.last_price, value and abs(value))
+        yield Coverage(snapshot, slot, row.last_price, value and abs(value))
 
 
 def _knows_quantity(snapshot: Snapshot, slot: Slot) -> bool:
@@ -167,7 +167,7 @@ def _stop(stop: PendingOrder) -> Row:
     }
 
 
-async def _depository_notes(account: Account, shares: list[_Holding]) -> list[str]:
+async def _depository_notes(account: Account, shares: list[Coverage]) -> list[str]:
     """An order was authorised when it was placed. A GTT's or an alert's is placed later."""
     if all(stop.source.kind == "order" for it in shares for stop in it.stops):
         return []

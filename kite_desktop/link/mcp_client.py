@@ -108,8 +108,11 @@ class McpClient:
         return dict(result.get("structuredContent") or {})
 
     def place_order(self, order: Mapping[str, object]) -> dict[str, Any]:
-        """Propose an order and wait for its outcome, however long the person takes."""
-        result = self.call_tool("orders", {"mode": "place", **order})
+        return self.propose("orders", {"mode": "place", **order})
+
+    def propose(self, tool: str, arguments: Mapping[str, object]) -> dict[str, Any]:
+        """Call a tool that needs approval and wait for its outcome, however long that takes."""
+        result = self.call_tool(tool, arguments)
         while result.get("status") in UNSETTLED:
             asking = {"mode": "approval_status", "approval_id": result["approval_id"]}
             result = self.call_tool("orders", asking)

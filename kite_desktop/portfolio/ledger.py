@@ -10,6 +10,7 @@ from datetime import date
 from itertools import chain
 from typing import NamedTuple, Self
 
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.models.order import CASH_EXCHANGES, DELIVERY_PRODUCTS, Order
 from kite_desktop.broker.models.position import Position
 from kite_desktop.catalog.lookup import InstrumentLookup
@@ -61,6 +62,22 @@ class Ledger:
         for share in shares:
             self._count(share)
         self.add(pending)
+
+    @classmethod
+    async def in_slices(
+        cls,
+        positions: Iterable[Position],
+        shares: Shares,
+        pending: Iterable[PendingOrder],
+        lookup: InstrumentLookup,
+    ) -> Self:
+        ledger = cls(positions, Shares((), (), lookup), (), lookup)
+        ledger._shares = shares
+        async for share in in_slices(shares):
+            ledger._count(share)
+        async for each in in_slices(pending):
+            ledger.add([each])
+        return ledger
 
     def copy(self) -> Self:
         other = copy.copy(self)

@@ -8,7 +8,9 @@ shrinks at once, so `surely_owned` looks for signs that it has.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Self
 
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.models.holding import Holding
 from kite_desktop.broker.models.order import CASH_EXCHANGES, DELIVERY_PRODUCTS
 from kite_desktop.broker.models.position import Position
@@ -108,13 +110,18 @@ class Shares:
         self._all: list[Share] = []
         self._by_name: dict[str, Share] = {}  # by id, by ISIN and by security
         for holding in holdings:
-            self._add(Share(holding.exchange, holding.tradingsymbol, holding.isin, holding))
-        for position in positions:
-            if position.is_delivery:
-                listing = position.exchange, position.tradingsymbol
-                if not (share := self.find(*listing)):
-                    self._add(share := Share(*listing, lookup.isin(*listing)))
-                share.trades.append(position)
+            self._add_holding(holding)
+        self._add_trades(positions)
+
+    @classmethod
+    async def in_slices(
+        cls, holdings: Iterable[Holding], positions: Iterable[Position], lookup: InstrumentLookup
+    ) -> Self:
+        shares = cls((), (), lookup)
+        async for holding in in_slices(holdings):
+            shares._add_holding(holding)
+        shares._add_trades(positions)
+        return shares
 
     def __iter__(self) -> Iterator[Share]:
         return iter(self._all)
@@ -130,6 +137,17 @@ class Shares:
             return share
         namesake = self._by_name.get(security_key(tradingsymbol))
         return None if namesake and namesake.isin and isin else namesake
+
+    def _add_holding(self, holding: Holding) -> None:
+        self._add(Share(holding.exchange, holding.tradingsymbol, holding.isin, holding))
+
+    def _add_trades(self, positions: Iterable[Position]) -> None:
+        for position in positions:
+            if position.is_delivery:
+                listing = position.exchange, position.tradingsymbol
+                if not (share := self.find(*listing)):
+                    self._add(share := Share(*listing, self._lookup.isin(*listing)))
+                share.trades.append(position)
 
     def _add(self, share: Share) -> None:
         self._all.append(share)

@@ -92,6 +92,12 @@ class Snapshot:
             unseen[row.tradingsymbol, "SELL"] -= row.day_sell_quantity or 0
         return {symbol for (symbol, _), quantity in unseen.items() if quantity > 0}
 
+    async def prepare(self) -> None:
+        """Work out `shares` and `ledger` now, in slices, so that no window waits on them later."""
+        positions, cache = self.positions or (), vars(self)
+        cache["shares"] = await Shares.in_slices(self.holdings or (), positions, self.lookup)
+        cache["ledger"] = await Ledger.in_slices(positions, self.shares, self.pending, self.lookup)
+
     def has(self, *parts: Part) -> bool:
         """Whether each was read. A null list proves nothing, so it doesn't count."""
         found = (getattr(self, part) for part in parts)

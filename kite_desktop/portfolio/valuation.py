@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.models.holding import FundHolding
 from kite_desktop.broker.models.order import DELIVERY_PRODUCTS
 from kite_desktop.portfolio.shares import Share
@@ -65,14 +66,23 @@ class OwnedShares:
 
 
 def value_shares(snapshot: Snapshot) -> OwnedShares:
+    return _owned(snapshot, {share: value_share(share) for share in snapshot.shares})
+
+
+async def value_shares_in_slices(snapshot: Snapshot) -> OwnedShares:
+    values = {share: value_share(share) async for share in in_slices(snapshot.shares)}
+    return _owned(snapshot, values)
+
+
+def _owned(snapshot: Snapshot, every_row: dict[Share, HoldingValue]) -> OwnedShares:
     """Of two rows with one ISIN only the larger counts, as in the ledger."""
-    owned = {share: quantity for share in snapshot.shares if (quantity := share.quantity)}
+    owned = {share: value.quantity for share, value in every_row.items() if value.quantity}
     largest = {it.isin or it.id: it for it in sorted(owned, key=owned.__getitem__)}
     values, left_out = {}, list(unreadable_in(snapshot.holdings))
     unread = len(left_out)
     for share in owned:
         if largest[share.isin or share.id] is share:
-            values[share] = value_share(share)
+            values[share] = every_row[share]
             left_out += _lacking_in(share, values[share])
         else:
             left_out.append(LeftOut(share.tradingsymbol, "listed twice", Scope.ALL))

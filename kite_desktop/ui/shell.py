@@ -70,7 +70,7 @@ class Shell:
         elif not core.settings.welcomed and self._open_windows().is_first_run:
             self.show_window()
 
-    def show_window(self, page: str = "accounts", profile: str | None = None) -> None:
+    def show_window(self, page: str | None = None, profile: str | None = None) -> None:
         self._open_windows().show(page, profile)
 
     def notify(self, notice: Notice) -> None:

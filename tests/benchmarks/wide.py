@@ -18,7 +18,7 @@ from tests.support.examples import READ_ONLY_CALLS, full_calls
 
 COLUMNS = ("Work", "Usual size", "Ten times that", "Growth", "Longest stall")
 
-_PAGES = ("accounts", "clients", "limits", "activity", "settings", "doctor", "welcome")
+_PAGES = ("today", "accounts", "clients", "limits", "activity", "settings", "doctor", "welcome")
 _COMMANDS = {
     "--help": "",
     "status": "",

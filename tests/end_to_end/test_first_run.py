@@ -58,7 +58,7 @@ def test_setting_up_an_account(user):
     user.see("Kite asks for a fresh login each day")
 
     user.see("instruments, as of")
-    user.screen.press("ctrl+7")
+    user.screen.press("ctrl+8")
     user.see("Everything is in order")
     doctor = user.desktop.kite("doctor")
     assert doctor.returncode == 0, doctor.stdout

@@ -79,7 +79,7 @@ def test_the_menu_limits_and_activity(user):
     assert "Buy 5 TCS: 5 of 5 filled" in user.notification("Order filled")
 
     user.screen.window("^Kite Desktop").focus()
-    user.screen.press("ctrl+4")
+    user.screen.press("ctrl+5")
     user.see("Everything that an assistant proposed")
     user.click("Export as CSV")
     file = user.desktop.user_home / "activity.csv"

@@ -1,6 +1,7 @@
 """What the menu and notifications can do. Nothing waits on these, so errors become notices."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Protocol
 
 from PySide6.QtGui import QGuiApplication
@@ -11,15 +12,15 @@ from kite_desktop.base.errors import UserError
 from kite_desktop.base.frontend import Notice
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.core import Core
-from kite_desktop.trading.approval.approval import Caller
+from kite_desktop.trading.own_requests import Planner, ask_person, exit_all
 from kite_desktop.trading.proposals.orders.amendments import CancelRequest, propose_cancellation
 
-_CALLER = Caller("Kite Desktop's tray menu", connection="tray", is_self_reported=False)
+_SOURCE = "Kite Desktop's tray menu"
 _LOGIN_FAILED = "The Kite login could not start"
 
 
 class ShowWindow(Protocol):
-    def __call__(self, page: str = ..., profile: str | None = ...) -> None: ...
+    def __call__(self, page: str | None = ..., profile: str | None = ...) -> None: ...
 
 
 class Commands:
@@ -41,14 +42,18 @@ class Commands:
 
     def open_practice(self) -> None:
         self.log_in(PRACTICE)
-        self.show_window(profile=PRACTICE)
+        self.show_window("accounts", PRACTICE)  # where its trial order is
 
     def pause(self, *accounts: Account) -> None:
         for account in accounts:
             self._start("Paused, but only until Kite Desktop quits", account.policy_store.pause)
 
     def cancel_order(self, account: Account, order_id: str) -> None:
-        self._start("The order was not cancelled", self._cancel_order, account, order_id)
+        planner = partial(propose_cancellation, request=CancelRequest(order_id=order_id))
+        self._start("The order was not cancelled", self._ask, account, planner)
+
+    def exit_all(self, account: Account) -> None:
+        self._start("Nothing was exited", self._ask, account, exit_all)
 
     async def close(self) -> None:
         await self._tasks.cancel()
@@ -76,10 +81,5 @@ class Commands:
         body = f"Paste the copied link into a browser on this computer to log in to '{profile}'."
         self._core.frontend.notify(Notice(title, body))
 
-    async def _cancel_order(self, account: Account, order_id: str) -> None:
-        login = await account.require_login()
-        proposal = await propose_cancellation(account, CancelRequest(order_id=order_id))
-        approval = await self._core.trading.gate.propose(account, login, proposal, _CALLER)
-        await approval.finished.wait()
-        if approval.entry.status in ("blocked", "expired"):  # once approved, the gate tells of it
-            raise UserError(approval.entry.summary)
+    async def _ask(self, account: Account, planner: Planner) -> None:
+        await ask_person(self._core.trading.gate, account, planner, _SOURCE)

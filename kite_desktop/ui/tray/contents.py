@@ -114,6 +114,7 @@ class Contents:
             yield Item("until", f"Logged in until {_in_both_zones(login.expires_at)}")
             yield Item("before figures")
             yield from self._figure_items(account)
+            yield Item("exit all", "Exit all positions…", partial(commands.exit_all, account), "x")
             yield Item("after figures")
         elif account.has_no_app:
             yield Item("until", "No Kite app’s keys")
@@ -144,7 +145,7 @@ class Contents:
         """
         figures = self.figures.get(account) or TrayFigures(account)
         if self._core.settings.show_amounts_in_menu:
-            show = partial(self._commands.show_window, "accounts", account.name)
+            show = partial(self._commands.show_window, "today", account.name)
             for name, figure in (("Funds", figures.funds), ("Day P&L", figures.day_pnl)):
                 yield Item(
                     name, f"{name}: {figure.value if isinstance(figure, Absent) else figure}", show

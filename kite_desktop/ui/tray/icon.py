@@ -65,8 +65,8 @@ def drawing(state: State, size: int) -> QPixmap:
             painter.fillRect(stem, fully)
             painter.fillRect(stem.x(), stem.bottom() + 1 + half, 2 * half, 2 * half, fully)
         case State.EXITS_ONLY:  # the bar of a no-entry sign
-            reach = _whole(size, 5)
-            painter.fillRect(_bar(size, -reach, reach, 5.4, 8.4), fully)
+            reach = _whole(size, 4.6)
+            painter.fillRect(_bar(size, -reach, reach, 6, 8), fully)
         case State.PAUSED:
             near = size // 16
             far = near + _whole(size, 2)

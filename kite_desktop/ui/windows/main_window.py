@@ -22,14 +22,16 @@ from kite_desktop.ui.windows.limits import LimitsPage
 from kite_desktop.ui.windows.page import MARGINS, Page
 from kite_desktop.ui.windows.settings.page import SettingsPage
 from kite_desktop.ui.windows.status_line import StatusLine
+from kite_desktop.ui.windows.today.page import TodayPage
 
 
 class MainWindow(Window):
     def __init__(
         self, core: Core, on_review: Callable[[], None], on_add_account: Callable[[str], None]
     ) -> None:
-        super().__init__(core, "Kite Desktop", QSize(980, 700), QSize(760, 500))
+        super().__init__(core, "Kite Desktop", QSize(980, 700), QSize(820, 500))
         self._builders: dict[str, Callable[[Core], Page]] = {
+            "today": TodayPage,
             "accounts": partial(AccountsPage, on_add=on_add_account),
             "clients": ClientsPage,
             "limits": LimitsPage,

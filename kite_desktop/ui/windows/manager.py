@@ -25,23 +25,27 @@ class Windows:
         settings = self._core.settings
         return not (settings.welcomed or settings.profiles or self._core.profiles.is_fixed)
 
-    def show(self, page: str = "accounts", profile: str | None = None) -> None:
-        """Show a page: accounts, clients, limits, activity, history, settings or doctor.
+    def show(self, page: str | None = None, profile: str | None = None) -> None:
+        """Show a page, by its name in lower case. By default it is Today once logged in.
 
         On a first run the welcome window comes instead, unless the person is practising.
         """
         is_practising = PRACTICE in (profile, *self._core.profiles.accounts) or _is_open(self.main)
-        is_setting_up = _is_open(self.welcome) and (page, profile) == ("accounts", None)
+        is_setting_up = _is_open(self.welcome) and not (page or profile)
         if is_setting_up or (self.is_first_run and not is_practising):
             self._show_welcome(is_first_run=True)
         else:
-            self._show_main(page, profile)
+            self._show_main(page or self._first_page(profile), profile)
 
     def close(self) -> None:
         """Discard both windows, and end whatever they started. It is for quitting."""
         for window in filter(None, (self.main, self.welcome)):
             discard(window)
         self.main = self.welcome = None
+
+    def _first_page(self, profile: str | None) -> str:
+        account = self._core.profiles.accounts.get(profile or self._core.profiles.default)
+        return "today" if account and account.session.login else "accounts"
 
     def _show_main(self, page: str, profile: str | None) -> None:
         if not self.main:
@@ -66,7 +70,9 @@ class Windows:
         if self.welcome:
             self.welcome.hide()
         account = self._core.profiles.accounts.get(profile)
-        self._show_main("history" if account and account.has_no_app else "accounts", profile)
+        self._show_main(
+            "history" if account and account.has_no_app else self._first_page(profile), profile
+        )
 
 
 def _is_open(window: QWidget | None) -> bool:

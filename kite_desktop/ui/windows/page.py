@@ -104,8 +104,8 @@ def heading(title: str, purpose: str, *controls: QWidget) -> QVBoxLayout:
     return layout
 
 
-def scrolling_column(*parts: Part) -> QScrollArea:
-    area = scrolling(panel(column(*parts, spacing=12), margins=MARGINS), "Page")
+def scrolling_column(*parts: Part, margins: tuple[int, int] = MARGINS) -> QScrollArea:
+    area = scrolling(panel(column(*parts, spacing=12), margins=margins), "Page")
     area.setProperty("role", "page")
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # it follows the focus among its controls

@@ -61,7 +61,7 @@ def no_buses(home, monkeypatch):
 async def make_front(make_rig, no_buses, monkeypatch):
     front = Front()
 
-    def show(_windows, page="accounts", profile=None):
+    def show(_windows, page=None, profile=None):
         front.shown.append((page, profile))
 
     def show_message(_icon, title, body, _kind):

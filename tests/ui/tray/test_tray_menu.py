@@ -167,7 +167,7 @@ async def test_a_waiting_approval_shows_everywhere_and_takes_the_left_click(fron
     await eventually(lambda: front.tray.state is State.LOGGED_IN)
     assert "Review 1 approval" not in front.rows()
     left_click()
-    assert front.shown == [("accounts", None)]
+    assert front.shown == [(None, None)]
 
 
 async def test_pausing_takes_a_click_and_resuming_takes_the_window(front, rig, assistant):
@@ -292,3 +292,16 @@ async def test_a_profile_with_no_kite_app_is_offered_its_history_and_no_login(ma
 
     assert front.shown[-1] == ("history", "mine")
     assert "Log in" not in front.rows()
+
+
+async def test_exit_all_asks_in_the_dialog_even_while_paused(front, rig):
+    await front.choose("Exit all positions")
+    assert await front.message("Nothing was exited") == "There is nothing to exit."
+
+    rig.kite.call(lambda kite: kite.set_position("NSE:SBIN", "MIS", 100, 800))
+    await rig.account.policy_store.pause()
+    await front.choose("Exit all positions")
+
+    dialog = await eventually(lambda: front.shell.approvals.dialog)
+    assert dialog.approval.review().headline.startswith("Exit all 100 SBIN")
+    assert not rig.wire.writes

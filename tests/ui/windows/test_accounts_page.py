@@ -52,7 +52,7 @@ async def test_the_login_link_can_be_copied(fresh, personal, open_windows):
 
 
 async def test_logging_out(rig, open_windows):
-    window = open_windows(rig).main
+    window = open_windows(rig, "accounts").main
     await see(window, "instruments, as of")
     await press(window, "Log out of default")
     await see(window, "Not logged in")

@@ -14,6 +14,7 @@ from tests.support.windows import controls, declined_entry, fill, find, name_of,
 
 SMALLEST_SCREEN = QSize(648, 330)  # what a panel leaves of 1366 by 768, at 200%
 LAST_TO_LOAD = {
+    "today": "Log in",
     "accounts": "Try an order",
     "clients": "Disconnect Cursor, personal",
     "limits": "Save amounts",
@@ -81,7 +82,7 @@ async def test_each_step_is_named_reachable_and_fits(fresh, open_windows):
 
 async def test_a_closed_window_does_no_work(rig, open_windows):
     window = open_windows(rig).main
-    for key in "1234567":
+    for key in "12345678":
         QTest.keyClick(window.focusWidget(), key, Qt.KeyboardModifier.ControlModifier)
     assert list(window.pages) == list(LAST_TO_LOAD)
     await find(window, "Run again")
