@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from kite_desktop.base.text import counted
 from kite_desktop.broker.models.order import Order
+from kite_desktop.catalog.contract_names import contract_name
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.trading.presenting import headline, terms
 from kite_desktop.trading.presenting.figures import Figures
@@ -144,7 +145,7 @@ class Presenter:
         if order.instrument_id not in self._contracts:
             lookup = self._assessment.exposure.snapshot.lookup
             found = lookup.find(order.exchange, order.tradingsymbol)
-            name = wording.short_name(order, found, lookup.today)
+            name = contract_name(found, lookup.today) or order.tradingsymbol
             self._contracts[order.instrument_id] = found, name
             self._names[order.tradingsymbol] = name
         return self._contracts[order.instrument_id]

@@ -1,12 +1,12 @@
 """Orders and contracts in the words that a review uses."""
 
 from collections.abc import Mapping
-from datetime import date
 from decimal import Decimal
 
 from kite_desktop.base.text import counted
 from kite_desktop.broker.models.order import CASH_EXCHANGES, STOP_TYPES, Order
 from kite_desktop.broker.writes import Fields
+from kite_desktop.catalog.contract_names import KINDS
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.finance.rupees import digits, grouped, price
 from kite_desktop.trading.review.review import Line, Tone
@@ -46,8 +46,6 @@ _TOLD_ELSEWHERE = {
     *("tradingsymbol", "exchange", "transaction_type", "quantity", "product", "order_type"),
     *("price", "trigger_price", "tag", "autoslice", "order_id", "parent_order_id"),
 }
-_FAR_OFF = 300  # days to an expiry, beyond which its day and month could be mistaken
-_KINDS = {"CE": "call", "PE": "put", "FUT": "future"}
 
 
 def tone(order: Order) -> Tone:
@@ -75,20 +73,10 @@ def contract(order: Order, instrument: Instrument | None) -> str:
     if not instrument:
         return f"{order.tradingsymbol} on {order.exchange}"
     name = instrument.name or instrument.tradingsymbol
-    if not ((kind := _KINDS.get(instrument.instrument_type)) and (day := instrument.expiry)):
+    if not ((kind := KINDS.get(instrument.instrument_type)) and (day := instrument.expiry)):
         return f"{name} on {order.exchange}"
     strike = f" {grouped(instrument.strike)}" if instrument.strike else ""
     return f"{name}{strike} {kind}, expiring {day:%a} {day.day} {day:%b %Y}, on {order.exchange}"
-
-
-def short_name(order: Order, instrument: Instrument | None, today: date) -> str:
-    """Such as "INFY" or "NIFTY 12 Jan 25,800 put"."""
-    kind = instrument and _KINDS.get(instrument.instrument_type)
-    if not (instrument and kind and instrument.name and (day := instrument.expiry)):
-        return order.tradingsymbol
-    year = f" {day.year}" if (day - today).days > _FAR_OFF else ""
-    strike = f" {grouped(instrument.strike)}" if instrument.strike else ""
-    return f"{instrument.name} {day.day} {day:%b}{year}{strike} {kind}"
 
 
 def product(order: Order) -> str:
