@@ -79,7 +79,7 @@ async def tour(home):
     async with Rig(home, MovableClock(), logged_in=False, dialog=queue, user_id="AB1234") as rig:
         windows = Windows(rig.core)
         windows.show()
-        windows.welcome.resize(720, 560)
+        windows.welcome.resize(720, 600)
         await photograph(windows.welcome, "welcome")
         windows.close()
 

@@ -58,3 +58,13 @@ async def test_a_client_that_was_not_found_is_never_called_connected(rig, open_w
     await see(window, "Zed was not found, so this waits until you install it.")
     assert "Connected" not in text_of(window)
     assert "No assistant has called yet" in text_of(window)
+
+
+async def test_the_apps_own_trial_is_no_proof_that_an_assistant_called(rig, open_windows):
+    window = open_windows(rig, "clients").main
+
+    for name in ("Try an order", "Zed"):
+        await (await rig.connect(name=name)).call("portfolio", mode="holdings")
+
+    await see(window, "“Zed” called the portfolio tool")
+    assert "Try an order" not in text_of(window)

@@ -18,6 +18,8 @@ from kite_desktop.ui.windows.controls import action, beside, section
 from kite_desktop.ui.windows.page import View
 from kite_desktop.ui.windows.status_line import StatusLine
 
+TRIAL_CLIENT = "Try an order"  # the name that it calls under
+
 _SHARE = "INFY"
 
 
@@ -65,7 +67,7 @@ class TrialOrder(View):
         talk = partial(self._propose, asyncio.get_running_loop())
         try:
             result = await run_with_client(
-                command, "Try an order", {HOME_VARIABLE: str(self.core.folder)}, talk
+                command, TRIAL_CLIENT, {HOME_VARIABLE: str(self.core.folder)}, talk
             )
         except ClientError as error:
             self._status.say(str(error), "caution")

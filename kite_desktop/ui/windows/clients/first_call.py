@@ -3,6 +3,7 @@
 from kite_desktop.core import Core
 from kite_desktop.server.callers import LatestCall
 from kite_desktop.ui.widgets import column, label
+from kite_desktop.ui.windows.accounts.trial_order import TRIAL_CLIENT
 from kite_desktop.ui.windows.controls import Copyable, restyle, scroll_to, section
 from kite_desktop.ui.windows.page import View
 
@@ -32,7 +33,8 @@ class FirstCall(View):
             if has_only_statements
             else "What do I hold in Kite?"
         )
-        calls = self.core.mcp_server.callers.of(self._profile)[:_MOST_SHOWN]
+        latest = self.core.mcp_server.callers.of(self._profile)
+        calls = [call for call in latest if call.client != TRIAL_CLIENT][:_MOST_SHOWN]
         if calls and self._calls.text() == _WAITING:
             scroll_to(self._calls)
         self._calls.setText("\n".join(map(_in_words, calls)) or _WAITING)
