@@ -5,9 +5,11 @@ Each method raises a UserError to hold the step back.
 
 import asyncio
 import contextlib
+import itertools
 from dataclasses import replace
 
 from kite_desktop.base.frontend import Frontend
+from kite_desktop.broker.models.order import Order, is_our_tag
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import PendingOrder, Source
@@ -189,7 +191,8 @@ class LastCheck:
     def _ledger_for(self, position: int) -> Ledger:
         snapshot, step = self._reader.snapshot, self._shown.steps[position]
         ledger = snapshot.ledger.copy()
-        ledger.add(self._sent.unlisted(self._approval.account, snapshot))
+        unlisted = self._sent.unlisted(self._approval.account, snapshot)
+        ledger.add(each for each in unlisted if not self._has_filled(each.order, snapshot.ledger))
         # After-market orders can't fill yet, so those ahead of this one are taken as filled.
         for at in range(position):
             source = Source("order", self._approval.entry.attempts[at].receipt.get("order_id", ""))
@@ -199,6 +202,21 @@ class LastCheck:
                         ledger.remove([source])
                         ledger.fill(each.order)
         return ledger
+
+    def _has_filled(self, order: Order, ledger: Ledger) -> bool:
+        """Whether it is one of this plan's exits, and the position is just what it was to leave.
+
+        Positions read a moment after the order book can show a fill that the book lacks. Counted
+        twice, the sale of a long would look like a short.
+        """
+        slot = ledger.slot_of(order)
+        exits = (it for it in self._shown.orders if it.slot == slot and not it.opens)
+        from_it = itertools.dropwhile(lambda it: it.order.tag != order.tag, exits)
+        return is_our_tag(order.tag) and any(
+            ledger.held(slot) == it.held + it.order.signed_quantity
+            for it in from_it
+            if it.held and it.pending.is_on_the_market
+        )
 
     def _is_queued(self, position: int, waiting: Step) -> bool:
         is_accepted = self._approval.entry.attempts[position].state == "accepted"

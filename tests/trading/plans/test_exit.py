@@ -6,6 +6,7 @@ import pytest
 
 from kite_desktop.practice.account import positions
 from tests.support.trader import limit, market
+from tests.support.waiting import eventually
 from tests.trading.plans.scenes import TCS, hold, placed, stock_option, stop_order, trades
 
 
@@ -183,3 +184,21 @@ async def test_nothing_to_exit_and_a_preview_ask_nobody(holder):
     assert preview["steps"] == ["Sales:", "Sell 100 TCS at ≈ ₹3,200.00; ₹3,20,000.00"]
     assert preview["terms"] == ["At market", "Intraday (MIS)"]
     assert (holder.person.questions, holder.wire.writes) == ([], [])
+
+
+async def test_a_fill_that_positions_show_before_the_order_book_does_is_no_short(trader):
+    first, second = (hold(trader, trader.option("CE", at), 65) for at in (26200, 26400))
+    stop = market(second, -65, order_type="SL", trigger_price=20, price=18)
+    trader.kite.place_order(**stop)
+    cancelling = trader.wire.hang("DELETE", "/orders", after=True)
+    asked = await trader.ask("plan exit", all=True)
+    asked.question.approve()
+    await eventually(lambda: cancelling.hits and cancelling.hits[0].acted)
+    await eventually(lambda: not trader.position(first))
+
+    without_its_sale = {"status": "success", "data": trader.rig.orders()[:1]}
+    trader.wire.reply("GET", "/orders", body=json.dumps(without_its_sale), times=None)
+    cancelling.release()
+    await trader.in_time(asked.call.done)
+
+    assert trader.position(second) == 0

@@ -40,7 +40,7 @@ async def job(trader, what, **arguments):
     replies.append(await dialog.call)
 
     result = value_of(replies[-1])
-    assert result.get("status", "sent") == "sent", result
+    assert result.get("status", "sent") == "sent", "\n".join(result["steps"])
     assert len(trader.person.questions) == asked + 1
     assert all(len(it.content[0].text.encode()) < 8000 for it in replies)
     return result
