@@ -328,3 +328,11 @@ async def test_a_plan_that_went_wrong_before_its_last_step_is_not_then_called_do
     assert "1 of 3 steps did not happen" in await trader.notice("Plan ended")
     assert not trader.active_gtts()
     await asked.call
+
+
+async def test_a_stop_that_a_restart_dropped_is_announced_though_nothing_has_filled(trader):
+    await resting_entry(trader)
+
+    await trader.rig.restart()
+
+    assert "1 of 2 steps did not happen" in await trader.notice("Only partly done")
