@@ -5,14 +5,13 @@ import itertools
 from collections.abc import Coroutine, Hashable
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from decimal import Decimal
 from typing import Any, Literal, Protocol, TypeVar
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.credentials import Login
 from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.base.signals import Signal
-from kite_desktop.broker.market_hours import hours_note
+from kite_desktop.trading.approval import cautions
 from kite_desktop.trading.approval.confirmation import what_to_type
 from kite_desktop.trading.errors import ApprovalFailed
 from kite_desktop.trading.journal.entry import DECISION_BY_CODE, Attempt, Entry
@@ -27,8 +26,6 @@ T = TypeVar("T")
 
 DEADLINE = 120
 _LONGEST_HEARTBEAT = timedelta(seconds=15)
-_BY_BROWSER = "You have no static IP, so approving opens Kite's own page, where you finish this."
-_NO_PROTECTION = "Kite's page may not apply market protection."
 _MAY_BECOME = {"sending": ("unsent",), "handed_over": ("unsent", "refused")}
 
 _numbers = itertools.count(1)
@@ -69,7 +66,7 @@ class Approval:
         )
         # What the review can't work out from the effects: warnings, and calmer things to know.
         self.notes: list[str] = []
-        self.cautions = [*self._browser_cautions(), *self._notes_on_hours()]
+        self.cautions = cautions.before_reading(account, proposal, by_browser=self.by_browser)
         self.is_repeat = False
         self.approver: Approver | None = None
         self.arrival = next(_numbers)
@@ -113,10 +110,13 @@ class Approval:
     def review(self) -> Review:
         """What to show now. `changed` says when to ask again."""
         review, exposure = self._presenter.review(), self.assessment.exposure
+        # One that is past a cap from the start is refused, and never shown.
+        has_moved = self.assessment.revision and not self.approved_sequence
+        past_a_cap = cautions.about_caps(self.account, exposure) if has_moved else []
         return replace(
             review,
             context=(*review.context, *daily_loss.review_lines(self.account, exposure)),
-            warnings=(*self._cap_passed(), *self.cautions, *review.warnings),
+            warnings=(*past_a_cap, *self.cautions, *review.warnings),
             notes=(*review.notes, *self.notes),
             news=self._presenter.in_words(self.assessment.news or ""),
         )
@@ -253,17 +253,6 @@ class Approval:
         finally:
             self._waits.discard(wait)
 
-    def _cap_passed(self) -> list[str]:
-        """One that is past a cap from the start is refused, and never shown."""
-        store = self.account.policy_store
-        try:
-            if self.assessment.revision and not self.approved_sequence:
-                exposure = self.assessment.exposure
-                limits.check_caps(store.policy, exposure, store.used_today, Decimal(0))
-        except ApprovalFailed as error:
-            return [f"{error.reason} While that is so, it will be refused even if you approve."]
-        return []
-
     @property
     def _outlasts_a_pause(self) -> bool:
         """A pause stops assistants: not the person's own exits, nor the stops of what has gone."""
@@ -273,16 +262,3 @@ class Approval:
         steps = zip(shown.steps, shown.effects, self.entry.attempts, strict=True)
         left = [step.follows and effect.gets_out for step, effect, it in steps if it.is_waiting]
         return bool(left) and all(left)
-
-    def _browser_cautions(self) -> list[str]:
-        if not self.by_browser:
-            return []
-        is_market = any(it.write.get("market_protection") for it in self.proposal.actions)
-        return [f"{_BY_BROWSER} {_NO_PROTECTION}" if is_market else _BY_BROWSER]
-
-    def _notes_on_hours(self) -> list[str]:
-        """The practice account trades at all hours."""
-        adds = (each for action in self.proposal.actions for each in action.adds)
-        now = self.account.clock.now()
-        notes = (hours_note(each.order, now) for each in adds if each.source.kind == "order")
-        return [] if self.account.is_practice else list(dict.fromkeys(filter(None, notes)))
