@@ -34,6 +34,8 @@ log = logging.getLogger("kite_desktop")
 
 def main() -> int:
     gc.disable()  # until `_running`: starting makes a great many objects, and nearly no garbage
+    # Wherever `rich` happens to be installed, httpx would load its own command line: 3 MiB.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     options = _parse_options()
     folder = Path(state_folder())
     try:

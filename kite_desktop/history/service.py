@@ -27,7 +27,6 @@ from kite_desktop.history.recorder import Recorder, completeness
 from kite_desktop.history.records import Records
 from kite_desktop.history.results import Results
 from kite_desktop.history.statement import Heading, Segment
-from kite_desktop.practice.account.past import made_up_tradebooks
 
 T = TypeVar("T")
 OnProgress = Callable[[int], object]  # it is given the rows read so far
@@ -163,6 +162,8 @@ class History:
 
 async def _make_up_past(sources: _Sources, today: date) -> None:
     """It ends where our record of the practice account begins."""
+    from kite_desktop.practice.account.past import made_up_tradebooks  # seldom needed
+
     begins = min(sources.extent.readings, default=today)
     with tempfile.TemporaryDirectory() as folder:
         for file in await asyncio.to_thread(made_up_tradebooks, Path(folder), begins):
