@@ -37,6 +37,8 @@ class LastReading:
         vital = readings.vital_parts(step, effect)
         vital |= daily_loss.parts_for(self._approval.account, effect)
         times = self._times(readings.parts_to_check(step, effect) | vital, since)
+        if readings.only_protects_shares(effect):
+            times = await self._sparing_what_is_held(times, since)
         await self._refresh(times, briefly=True)
         if not (self._is_checkable(step, vital, times) or self._may_use_old(position, since)):
             if step.refits or effect.only_removes:  # a cancellation waits no longer
@@ -63,6 +65,17 @@ class LastReading:
         # The lists are read together, or an order could fill unseen between two of them.
         lists = max((earliest(part) for part in parts if part is not Part.QUOTES), default=since)
         return {part: earliest(part) if part is Part.QUOTES else lists for part in parts}
+
+    async def _sparing_what_is_held(
+        self, times: dict[Part, float], since: float
+    ) -> dict[Part, float]:
+        """`times`, but what is held is read once only, until the order book shows a new fill.
+
+        GTTs share Kite's rate limit with reads, so each list read again delays every later stop.
+        """
+        fewer = times | dict.fromkeys(times.keys() & {Part.POSITIONS, Part.HOLDINGS}, since)
+        await self._refresh(fewer, briefly=True)
+        return times if self._reader.snapshot.lagging else fewer
 
     async def _refresh(self, times: dict[Part, float], *, briefly: bool) -> None:
         groups = {since: [it for it in times if times[it] == since] for since in times.values()}

@@ -35,7 +35,7 @@ async def read_for_plan(
         await read({*LISTS, *needed} - {Part.QUOTES})
         reader.instruments = list(dict.fromkeys(quoting(reader.snapshot)))
         if reader.instruments:
-            await read([Part.QUOTES])
+            await read([Part.QUOTES, Part.FUNDS])  # the dialog will want the funds
     finally:
         await reader.close()
     for failure in reader.snapshot.failures.values():

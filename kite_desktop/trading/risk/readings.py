@@ -60,6 +60,13 @@ def parts_to_check(step: Step, effect: Effect) -> set[Part]:
     return parts
 
 
+def only_protects_shares(effect: Effect) -> bool:
+    """Whether it is a GTT on CNC shares. That trades nothing now, and can never open a short."""
+    return effect.gets_out and {
+        (each.pending.source.kind, each.order.product) for each in effect.orders
+    } == {("gtt", "CNC")}
+
+
 async def refresh_briefly(
     reader: SnapshotReader, clock: Clock, parts: Collection[Part], since: float
 ) -> None:

@@ -135,3 +135,27 @@ async def test_it_warns_an_account_with_no_ddpi(make_trader):
     assert any(
         "Sell 100 INFY at ₹1,380.00; ₹12,000.00; 8.0% below" in it for it in preview["steps"]
     )
+
+
+@pytest.mark.parametrize("sold", [0, 30])
+async def test_what_is_held_is_read_again_between_stops_only_after_a_fill(
+    trader, monkeypatch, sold
+):
+    asked = await trader.ask("plan protect", stop_percent=8, instruments=["NSE:TCS", INFY])
+    limiter = trader.rig.account.kite.rate_limiter
+    trader.wire.forget()
+
+    async def slow_turn(lane, turn=limiter.turn):
+        if trader.wire.sent("GET", "/portfolio/holdings") and not trader.wire.writes:
+            monkeypatch.undo()
+            if sold:
+                trader.kite.place_order(**market(INFY, -sold, "CNC"))
+            trader.clock.advance(2)
+        return await turn(lane)
+
+    monkeypatch.setattr(limiter, "turn", slow_turn)
+    await asked.approve()
+
+    assert ([1380], [1366.2], 100 - sold) in gtts(trader)
+    assert (len(trader.wire.sent("GET", "/portfolio/holdings")) > 1) == bool(sold)
+    assert len(trader.wire.sent("GET", "/gtt/triggers")) >= 2
