@@ -9,12 +9,12 @@ from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.doubts import Figure
 from kite_desktop.base.text import plain
 from kite_desktop.broker.models.holding import FundHolding
-from kite_desktop.broker.models.row import Row
+from kite_desktop.broker.models.row import Listing, Row
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.insights.report import Report
 from kite_desktop.portfolio import valuation
 from kite_desktop.portfolio.gaps import was_listed
-from kite_desktop.portfolio.snapshot import Part
+from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.portfolio.sums import Rupees, percent, sum_of_known
 
 _METHOD = (
@@ -41,6 +41,10 @@ async def allocation(account: Account, top: int | None) -> Row:
         report.snapshot(account, Part.HOLDINGS, Part.POSITIONS),
         report.listing("mutual_funds", account.parsed.fund_holdings()),
     )
+    return await asyncio.to_thread(_allocation, snapshot, folios, report)
+
+
+def _allocation(snapshot: Snapshot, folios: Listing[FundHolding] | None, report: Report) -> Row:
     if gap := report.missing.pop(Part.POSITIONS, None):
         report.missing["todays_purchases"] = gap
     if any(map(valuation.may_have_more_units, folios or ())):

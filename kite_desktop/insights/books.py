@@ -1,5 +1,6 @@
 """Everything held, grouped by underlying and priced for `finance.book`."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -83,19 +84,28 @@ async def read_underlyings(
     snapshot, now = await report.snapshot(account, *parts, needs_catalog=True), account.clock.now()
     if not snapshot.has(Part.POSITIONS):
         return None
-    groups: dict[str, Underlying] = {}
-    for held in _everything_held(snapshot, now):
-        name = held.contract.underlying or held.id
-        groups.setdefault(name, Underlying(name)).held.append(held)
-    found = [chosen([*groups.values()], only)] if only else [*groups.values()]
+    groups = await asyncio.to_thread(_by_underlying, snapshot, now)
+    found = [chosen(groups, only)] if only else groups
 
     pricer = _Pricer(snapshot, now)
     if ids := [id for underlying in found for id in pricer.ids_to_quote(underlying)]:
         rows = await report.read("quotes", account.quotes.get(ids, Detail.FULL, client))
         pricer.use(parse_quotes(rows or {}))
-    for underlying in found:
-        pricer.price(underlying)
-    return sorted(found, key=lambda it: (not it.derivatives, -_size(it)))
+
+    def priced() -> list[Underlying]:
+        for underlying in found:
+            pricer.price(underlying)
+        return sorted(found, key=lambda it: (not it.derivatives, -_size(it)))
+
+    return await asyncio.to_thread(priced)
+
+
+def _by_underlying(snapshot: Snapshot, now: datetime) -> list[Underlying]:
+    groups: dict[str, Underlying] = {}
+    for held in _everything_held(snapshot, now):
+        name = held.contract.underlying or held.id
+        groups.setdefault(name, Underlying(name)).held.append(held)
+    return list(groups.values())
 
 
 def chosen(underlyings: Sequence[Underlying], text: str) -> Underlying:

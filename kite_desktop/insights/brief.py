@@ -52,7 +52,7 @@ async def brief(account: Account, follower: Follower, top: int | None, *, with_a
         is_known = was_listed(getattr(snapshot, source))
         return {name: report.listed(name, rows, usual) if is_known else None}
 
-    owned = value_shares(snapshot)
+    owned = await asyncio.to_thread(value_shares, snapshot)
     pnl = AccountPnl.of(snapshot, owned)
     latest_first = list(snapshot.orders or ())[::-1]
     expiries = _near_expiries(positions, snapshot.lookup.today)

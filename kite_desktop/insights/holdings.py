@@ -55,7 +55,7 @@ async def holdings(
     shares, funds = await asyncio.gather(
         _shares(account, report), _funds(account, report) if with_funds else asyncio.sleep(0)
     )
-    return report.finish(_table(report, shares, funds), _LIVE)
+    return await asyncio.to_thread(lambda: report.finish(_table(report, shares, funds), _LIVE))
 
 
 async def _shares(account: Account, report: Report) -> _Group | None:
@@ -64,7 +64,7 @@ async def _shares(account: Account, report: Report) -> _Group | None:
         report.missing["todays_purchases"] = gap
     if not was_listed(snapshot.holdings):
         return None
-    owned = value_shares(snapshot)
+    owned = await asyncio.to_thread(value_shares, snapshot)
     return _Group([(share.id, value) for share, value in owned.values.items()], owned.totals)
 
 

@@ -1,5 +1,6 @@
 """What the whole account would make or lose if prices, volatility or the date moved."""
 
+import asyncio
 import math
 from collections.abc import Iterator, Sequence
 
@@ -27,7 +28,10 @@ async def risk(account: Account, only: str | None, scenario: Scenario, top: int 
     report.shows(account, *RISK_FIGURES)
     if (underlyings := await read_underlyings(account, report, only)) is None:
         return report.finish({"scenario": None, "grid": None, "underlyings": None}, _METHOD)
+    return await asyncio.to_thread(_risk, underlyings, scenario, report)
 
+
+def _risk(underlyings: list[Underlying], scenario: Scenario, report: Report) -> Row:
     counted = [it.book for it in underlyings if it.book and it.book.greeks]
     left_out = [it.name for it in underlyings if not (it.book and it.book.greeks)]
 

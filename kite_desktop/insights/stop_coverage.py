@@ -1,5 +1,6 @@
 """Holdings and positions, against the stops that would close them."""
 
+import asyncio
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -101,6 +102,11 @@ async def stop_coverage(account: Account, top: int | None) -> Row:
     report = Report(account.clock, top)
     report.shows(account, Figure.HOLDINGS_VALUE, Figure.POSITIONS_VALUE, Figure.STOPS)
     snapshot = await report.snapshot(account, *_PARTS)
+    body, shares = await asyncio.to_thread(_coverage, snapshot, report)
+    return report.finish(body | {"notes": await _depository_notes(account, shares)}, _METHOD)
+
+
+def _coverage(snapshot: Snapshot, report: Report) -> tuple[Row, list[Coverage]]:
     shares, positions = list(coverage_of_shares(snapshot)), list(_positions(snapshot))
     held = sorted(shares + positions, key=lambda it: -(it.value or 0))
     groups = {status: [it for it in held if it.status == status] for status in _USUAL_ROWS}
@@ -124,9 +130,8 @@ async def stop_coverage(account: Account, top: int | None) -> Row:
             for status, group in groups.items()
         },
         "unmatched_stops": report.listed("unmatched_stops", unmatched, 5) if knows_held else None,
-        "notes": await _depository_notes(account, shares),
     }
-    return report.finish(body, _METHOD)
+    return body, shares
 
 
 def coverage_of_shares(snapshot: Snapshot) -> Iterator[Coverage]:

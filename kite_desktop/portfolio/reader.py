@@ -5,7 +5,6 @@ import contextlib
 import math
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -103,7 +102,7 @@ class SnapshotReader:
         else:
             news["read_at"] = {**self.snapshot.read_at, part: asked_at}
         self.answered_at[part] = self._account.clock.monotonic()
-        self.snapshot = replace(self.snapshot, failures=failures, **news)
+        self.snapshot = self.snapshot.updated(failures=failures, **news)
         self.changed.emit()
 
     async def _fetch(self, part: Part) -> dict[str, Any]:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from kite_desktop.base.errors import UserError
 from kite_desktop.broker.models.alert import LAST_PRICE, Operand, StoredAlert
@@ -76,7 +76,17 @@ class Snapshot:
     @cached_property
     def ledger(self) -> Ledger:
         """It is shared, so change only a copy. A part that was not read counts as empty."""
-        return Ledger(self.positions or (), self.shares, self.pending, self.lookup)
+        ledger = self._ledger_of_held.copy()
+        ledger.add(self.pending)
+        return ledger
+
+    def updated(self, **news: Any) -> "Snapshot":
+        """With those fields replaced. What is held is not counted again unless it may differ."""
+        later = replace(self, **news)
+        if news.keys().isdisjoint(("holdings", "positions", "lookup")):
+            counted = vars(self).keys() & {"shares", "_ledger_of_held"}
+            vars(later).update({name: vars(self)[name] for name in counted})
+        return later
 
     @cached_property
     def lagging(self) -> set[str]:
@@ -138,6 +148,10 @@ class Snapshot:
         position = self._positions_by_id.get(instrument_id)
         held = int(position.multiplier or 0) if position else 0
         return self.lookup.multiplier(exchange, tradingsymbol) or held or None
+
+    @cached_property
+    def _ledger_of_held(self) -> Ledger:
+        return Ledger(self.positions or (), self.shares, (), self.lookup)
 
     @cached_property
     def _positions_by_id(self) -> dict[str, Position]:

@@ -1,5 +1,6 @@
 """Holdings and positions. Totals and charts cover the account, whatever the page shows."""
 
+import asyncio
 import math
 from dataclasses import replace
 from typing import Annotated, Any, Literal
@@ -15,7 +16,7 @@ from kite_desktop.portfolio.pnl import AccountPnl, Gain, TradesTotals, gains_by_
 from kite_desktop.portfolio.positions import open_positions
 from kite_desktop.portfolio.reader import read_snapshot
 from kite_desktop.portfolio.shares import Share
-from kite_desktop.portfolio.snapshot import Part
+from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.portfolio.sums import unreadable_in
 from kite_desktop.portfolio.valuation import HoldingsTotals, HoldingValue, value_shares
 from kite_desktop.server.call import Call
@@ -39,6 +40,10 @@ async def holdings(call: Call, table: HoldingsTable) -> dict[str, Any]:
     snapshot = await read_snapshot(call.account, Part.HOLDINGS, Part.POSITIONS)
     if failure := snapshot.failures.get(Part.HOLDINGS):
         raise failure
+    return await asyncio.to_thread(_holdings, snapshot, table)
+
+
+def _holdings(snapshot: Snapshot, table: HoldingsTable) -> dict[str, Any]:
     owned = value_shares(snapshot)
     pnl = AccountPnl.of(snapshot, owned)
     rows = [_holding(*each) for each in owned.values.items()]
