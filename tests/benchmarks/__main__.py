@@ -8,22 +8,26 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks import against_baselines, against_peer, history, wide
+from tests.benchmarks import against_baselines, against_peer, history, jobs, wide
 from tests.benchmarks.tables import table, write_to_page
 
-PARTS = {"peer": against_peer, "baselines": against_baselines, "history": history, "wide": wide}
+PARTS = {
+    "jobs": jobs,
+    "peer": against_peer,
+    "baselines": against_baselines,
+    "history": history,
+    "wide": wide,
+}
 
 
 def main():
     parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
-    parser.add_argument(
-        "parts", nargs="*", help="peer, baselines, history or wide; default: the first two"
-    )
+    parser.add_argument("parts", nargs="*", help=f"{', '.join(PARTS)}; all by default")
     parser.add_argument("--write", action="store_true", help="also update docs/performance.md")
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"there is no part named {', '.join(sorted(unknown))}")
-    for name, text in _sections(options.parts or ["peer", "baselines"]):
+    for name, text in _sections(options.parts or PARTS):
         print(f"\n{text}", flush=True)
         if options.write:
             write_to_page(name, text)
@@ -36,7 +40,7 @@ def _sections(parts):
 
 
 def _noted(row):
-    print(f"Measured: {row[0]}: {row[1]}", file=sys.stderr)
+    print(f"Measured: {' | '.join(row)}", file=sys.stderr)
     return row
 
 

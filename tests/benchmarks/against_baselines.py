@@ -6,13 +6,13 @@ from statistics import median, quantiles
 
 from tests.benchmarks.live_dialog import approve, click_to_wire, quotes_beside_a_dialog
 from tests.benchmarks.queries import draw_queries
-from tests.benchmarks.stage import mebibytes, open_stage
+from tests.benchmarks.stage import LATENCY, mebibytes, open_stage
 from tests.benchmarks.tables import mib, ms, verdict
 from tests.support.assistant import RESTING_BUY
 
 COLUMNS = ("Work", "Kite Desktop", "Baseline", "Ratio", "Target", "Verdict")
 
-_LATENCY = 0.05
+_IDLE_FOR = 30
 
 
 def measure():
@@ -51,8 +51,8 @@ def prices(stage):
 
 def orders(stage, tray, client):
     painting, round_trips = [], []
-    stage.kite.set_latency(_LATENCY)
-    for quantity in range(1, 32):
+    stage.kite.set_latency(LATENCY)
+    for quantity in range(1, 10):
         round_trips.append(stage.fetch("/user/profile"))
         asked = client.begin("orders", mode="place", **RESTING_BUY | {"quantity": quantity})
         painting.append(tray.when("painted", asked) - asked)
@@ -96,10 +96,10 @@ def idle(stage, tray, client):
         return sum(sum(it.cpu_times()[:4]) for it in (tray, client.process))
 
     before, began = used(), time.monotonic()
-    time.sleep(60)
-    share, requests = (used() - before) / 60, len(stage.kite.arrivals(began))
+    time.sleep(_IDLE_FOR)
+    share, requests = (used() - before) / _IDLE_FOR, len(stage.kite.arrivals(began))
     return (
-        "A minute with no live orders or unknown attempts",
+        "Half a minute with no live orders or unknown attempts",
         f"requests: {requests}; {share:.2%} of a core",
         "",
         "",

@@ -5,7 +5,7 @@ import random
 from statistics import median
 
 from tests.benchmarks.queries import SEED, draw_queries
-from tests.benchmarks.stage import mebibytes, open_stage
+from tests.benchmarks.stage import LATENCY, mebibytes, open_stage
 from tests.benchmarks.tables import mib, ms, verdict
 
 COLUMNS = ("Work", "Kite Desktop", "kite-mcp", "Ratio", "Target", "Verdict")
@@ -26,13 +26,21 @@ def measure():
 
 
 def start(stage):
-    ours, peers = _start_ups(stage, rounds=15, after_ours=lambda: None)
+    ours, peers = _start_ups(stage, 15, lambda client, _: client.start_up, lambda: None)
     return _faster("Spawn to `tools/list`, tray running", ours, peers, 15)
 
 
 def start_with_launch(stage):
-    ours, peers = _start_ups(stage, rounds=7, after_ours=stage.quit_tray)
-    return _faster("The same when the tray must be launched", ours, peers, 1 / 2)
+    def until_answered(client, is_ours):
+        reply = (
+            client.call("portfolio", mode="holdings") if is_ours else client.call("get_holdings")
+        )
+        return client.start_up + reply.seconds
+
+    stage.kite.set_latency(LATENCY)
+    ours, peers = _start_ups(stage, 5, until_answered, stage.quit_tray)
+    work = "Spawn to the first answer from Kite, when the tray must be launched"
+    return _faster(work, ours, peers, 1 / 1.25)
 
 
 def memory(stage, tray):
@@ -75,7 +83,7 @@ def holdings(stage, ours, peer):
         lambda: ours.call("portfolio", **every_row).seconds,
     )
     times, chance = {call: [] for call in calls}, random.Random(SEED)
-    for _ in range(61):
+    for _ in range(41):
         # In no fixed order: the peer's two requests earn whatever follows it a longer rest.
         for call in chance.sample(calls, len(calls)):
             with stage.within_rate_limits():
@@ -86,14 +94,14 @@ def holdings(stage, ours, peer):
     yield _faster("The same with every field", every, peers, 1)
 
 
-def _start_ups(stage, rounds, after_ours):
+def _start_ups(stage, rounds, seconds, after_ours):
     ours, peers = [], []
     for _ in range(1 + rounds):
         with stage.ours() as client:
-            ours.append(client.start_up)
+            ours.append(seconds(client, True))
         after_ours()
         with stage.peer() as client:
-            peers.append(client.start_up)
+            peers.append(seconds(client, False))
     return median(ours[1:]), median(peers[1:])  # the first may have had bytecode to write
 
 

@@ -37,6 +37,7 @@ class Client:
         self._process = spawn()
         self._ids = itertools.count(1)
         self._asked_at = {}
+        self.calls = self.bytes = 0  # of tools, and of the text that they gave
         self.request("initialize", _HELLO)
         self._write(method="notifications/initialized")
         assert self.request("tools/list", {}).result["tools"]
@@ -54,6 +55,7 @@ class Client:
         return self.reply()
 
     def begin(self, tool, /, **arguments):
+        self.calls += 1
         return self._ask("tools/call", {"name": tool, "arguments": arguments})
 
     def request(self, method, params):
@@ -62,11 +64,24 @@ class Client:
 
     def reply(self):
         """The next one to arrive. A failure is never timed as if it were an answer."""
+        if (reply := self._next()).result.get("isError"):
+            raise RuntimeError(f"A call failed: {reply.text:.600}")
+        return reply
+
+    def refusal(self):
+        """The text of the next reply, which must be a failure."""
+        reply = self._next()
+        assert reply.result.get("isError"), reply.text
+        return reply.text
+
+    def _next(self):
         while "id" not in (message := json.loads(self._process.stdout.readline())):
             pass
         seconds = time.monotonic() - self._asked_at.pop(message["id"])
-        if "error" in message or message["result"].get("isError"):
-            raise RuntimeError(f"A call failed: {message!s:.600}")
+        if "error" in message:
+            raise RuntimeError(f"A request failed: {message!s:.600}")
+        content = message["result"].get("content", ())
+        self.bytes += sum(len(it.get("text", "").encode()) for it in content)
         return Reply(message["result"], seconds)
 
     def _ask(self, method, params):

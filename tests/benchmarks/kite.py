@@ -17,6 +17,10 @@ class Arrival:
     at: float  # on the monotonic clock, which every process shares
     status: int | None = None
 
+    @property
+    def is_write(self):
+        return self.method != "GET" and not self.path.startswith("/margins")
+
 
 class Kite:
     def __init__(self, instruments, holdings):

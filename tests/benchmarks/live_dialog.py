@@ -12,7 +12,7 @@ _ALLOWED_BEYOND_A_ROUND_TRIP = 0.010
 _TURN = 1.08  # of the limit on quotes: a second, and the limiter's margin
 
 
-def click_to_wire(stage, tray, client, rounds=15):
+def click_to_wire(stage, tray, client, rounds=7):
     """Each click comes at another point between two of the dialog's refreshes."""
     waits, round_trips = [], []
     for number in range(rounds):
@@ -35,7 +35,7 @@ def click_to_wire(stage, tray, client, rounds=15):
     )
 
 
-def quotes_beside_a_dialog(stage, tray, client, rounds=15):
+def quotes_beside_a_dialog(stage, tray, client, rounds=7):
     def times(other):
         for _ in range(rounds):
             time.sleep(RATE_WINDOW + 0.13)  # so that it never waits on its own last call

@@ -4,6 +4,7 @@ import contextlib
 import sqlite3
 
 from tests.support.examples import ALERT
+from tests.support.trader import market
 
 
 def fill_account(kite, scale):
@@ -22,6 +23,35 @@ def fill_account(kite, scale):
     for share in shares[: 20 * scale]:
         alert = ALERT | {"type": "simple", "lhs_tradingsymbol": share.symbol, "rhs_constant": 10**6}
         kite.add_alert(**{name: str(value) for name, value in alert.items()})
+
+
+def only_positions(kite, count):
+    """So many intraday positions, in place of any others, and no GTTs."""
+    no_gtts(kite)
+    kite.account.positions.clear()
+    kite.account.orders.clear()
+    for id in plain_holdings(kite, count):
+        kite.place_order(**market(id, 2))
+
+
+def only_orders(kite, count):
+    kite.account.orders.clear()
+    for id in plain_holdings(kite, count):
+        kite.place_order(**market(id, 1) | _below_market(kite, kite.market.catalog[id]))
+
+
+def no_gtts(kite, _count=None):
+    kite.account.gtts.clear()
+
+
+def plain_holdings(kite, count):
+    """The ids of holdings that can be traded intraday, and wholly sold."""
+    plain = [
+        id
+        for id, it in kite.account.holdings.items()
+        if not (id.endswith("-BE") or it.pledged or it.mtf or it.t1) and kite.price(id) > 100
+    ]
+    return plain[-count:]
 
 
 def lengthen_journal(home, size):

@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -21,6 +22,7 @@ from tests.benchmarks.kite import loopback_kite
 from tests.benchmarks.peer import prepare_peer
 from tests.support.desktop import Desktop
 
+LATENCY = 0.05
 RATE_WINDOW = 1.15  # the second that Kite counts requests in, and a margin
 
 _PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -119,6 +121,13 @@ class Stage:
             return ask_running_tray(self.home, "status")
 
 
+class Stall(NamedTuple):
+    """The longest between two turns of the GUI thread's loop."""
+
+    seconds: float
+    cpu_seconds: float  # which other load on the machine moves little
+
+
 class WatchedTray:
     def __init__(self, started, process):
         self.process = process
@@ -141,12 +150,17 @@ class WatchedTray:
                     return at
         return None
 
-    def longest_stall(self, work):
-        """The longest that the GUI thread was held while `work` ran."""
+    def times(self, event, after):
+        """Of every such event so far."""
+        return list(iter(lambda: self.when(event, after, timeout=0.1), None))
+
+    @contextlib.contextmanager
+    def pulsing(self):
+        """Gives a list, into which the block's `Stall` is put when it ends."""
         self.when("pulsing", self.tell("start-pulse"))
-        work()
+        yield (stalls := [])
         self.tell("stop-pulse")
-        return self.when("stalled", after=0)
+        stalls.append(Stall(self.when("stalled", after=0), self.when("worked", after=0)))
 
     def _read(self):
         for line in self._started.stdout:

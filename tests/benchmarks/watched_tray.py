@@ -6,6 +6,8 @@ Each line out is an event's name and the monotonic time. Each line in is a comma
 
 import asyncio
 import functools
+import itertools
+import os
 import sys
 import time
 
@@ -13,6 +15,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from kite_desktop import app
+from kite_desktop.trading.approval.approval import Consent
 from kite_desktop.ui.shell import Shell
 
 
@@ -28,8 +31,10 @@ class Watcher(QObject):
         self._shell, self._core = shell, core
         self._pulse = QTimer(self, interval=1, timerType=Qt.TimerType.PreciseTimer)
         self._pulse.timeout.connect(self._beat)
+        self._reading_time, self._approves = None, False  # None: a real click must answer
         shell.approvals.opened.connect(self._watch_windows)
-        asyncio.get_running_loop().add_reader(sys.stdin, self._obey)
+        shell.approvals.opened.connect(self._on_dialog)
+        asyncio.get_running_loop().add_reader(sys.stdin, self._read_commands)
         self._watch_windows()  # the first look is slow, and must not be charged to a dialog
 
     def eventFilter(self, watched, event):
@@ -43,18 +48,29 @@ class Watcher(QObject):
             return True
         return False
 
-    def _obey(self):
-        match sys.stdin.readline().strip():
+    def _read_commands(self):
+        for line in os.read(sys.stdin.fileno(), 4096).decode().splitlines():
+            self._obey(*line.split())
+        self._watch_windows()
+
+    def _obey(self, command, seconds=0):
+        match command:
+            case "approve-after" | "decline":
+                self._reading_time, self._approves = float(seconds), command != "decline"
             case "refresh":
                 self._refreshing = asyncio.ensure_future(self._refresh())
             case "start-pulse":
-                self._last_beat, self._longest_gap = time.monotonic(), 0.0
+                self._beats = []
+                self._beat()
                 self._pulse.start()
                 report("pulsing")
             case "stop-pulse":
                 self._beat()
                 self._pulse.stop()
-                print("stalled", self._longest_gap, flush=True)
+                for name, times in zip(
+                    ("stalled", "worked"), zip(*self._beats, strict=True), strict=True
+                ):
+                    print(name, max(b - a for a, b in itertools.pairwise(times)), flush=True)
             case "hide":
                 QApplication.closeAllWindows()
             case "welcome":
@@ -64,11 +80,27 @@ class Watcher(QObject):
                 self._welcome.show()
             case page:
                 self._shell.show_window(page)
-        self._watch_windows()
 
     def _beat(self):
-        now = time.monotonic()
-        self._last_beat, self._longest_gap = now, max(self._longest_gap, now - self._last_beat)
+        self._beats.append((time.monotonic(), time.thread_time()))
+
+    def _on_dialog(self, _approval):
+        if self._reading_time is not None:
+            self._answering = asyncio.ensure_future(self._answer(self._shell.approvals.dialog))
+
+    async def _answer(self, dialog):
+        """As a person would who has no need to scroll, type or wait for the button."""
+        approval = dialog.approval
+        await approval.assessment.settled.wait()
+        dialog.repaint()
+        report("approvable")
+        await asyncio.sleep(self._reading_time)
+        if not self._approves:
+            dialog.decline()
+            return
+        report("clicked")
+        approval.assessment.freeze()
+        dialog._answer.set_result(Consent(str(approval.must_type[1]) if approval.must_type else ""))
 
     async def _refresh(self):
         await (await self._core.profiles.open()).catalog.refresh()
