@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 
-from kite_desktop.portfolio.cover import Danger
+from kite_desktop.portfolio.cover import Contract, Danger
 from kite_desktop.portfolio.ledger import Ledger, Slot
+from kite_desktop.portfolio.pending import most_that_can_fill
 from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.proposals.proposal import Step
 from kite_desktop.trading.risk.effect import OrderEffect, danger_raised_by, effect_of
@@ -34,6 +35,7 @@ class _Node:
     trade: OrderEffect | None  # its order, if that goes straight on the market
     strains: Danger | None = None  # the move against which it takes on a short or gives up cover
     stage: _Stage = _Stage.CLEAR_THE_WAY
+    calls_off: Contract | None = None  # in which it cancels a sale that could have gone short
 
     @property
     def eases(self) -> set[Danger]:
@@ -81,7 +83,7 @@ def _with_clearers_just_before(
 ) -> list[_Node]:
     def place(node: _Node) -> tuple[int, bool]:
         is_free = not (given[node] or any(node in waits for waits in given.values()))
-        is_movable = node.stage is _Stage.CLEAR_THE_WAY and is_free
+        is_movable = node.stage is _Stage.CLEAR_THE_WAY and is_free and not node.calls_off
         exit = _first_cleared_by(node, ordered) if is_movable else None
         return ordered.index(exit or node), not exit
 
@@ -104,6 +106,8 @@ def _nodes(steps: Sequence[Step], snapshot: Snapshot) -> list[_Node]:
         nodes.append(node := _Node(step, slots, trade))
         if trade:
             node.strains = danger_raised_by(trade.order, trade.contract, ledger)
+        else:
+            node.calls_off = _short_called_off(step, snapshot.ledger)
         if node.is_exit:
             ledger = effect.after
     for node in nodes:
@@ -111,6 +115,16 @@ def _nodes(steps: Sequence[Step], snapshot: Snapshot) -> list[_Node]:
             node.strains = None
         node.stage = _stage(node, nodes)
     return nodes
+
+
+def _short_called_off(step: Step, ledger: Ledger) -> Contract | None:
+    for sale in (it.order for it in step.action.replaces if it.source.kind == "order"):
+        slot = ledger.slot_of(sale)
+        sales = (it for it in ledger.pending(slot) if not it.order.is_buy)
+        is_short_sale = not (sale.is_buy or slot.is_delivery)
+        if is_short_sale and most_that_can_fill(sales) > ledger.held(slot):
+            return ledger.contract(slot)
+    return None
 
 
 def _has_shorts(node: _Node, nodes: Sequence[_Node], ledger: Ledger) -> bool:
@@ -155,6 +169,8 @@ def _depends(node: _Node, earlier: _Node) -> bool:
             return node.stage is not _Stage.CLEAR_THE_WAY
         if earlier.trade and (not node.trade or _are_opposite(node, earlier)):
             return True
+    if (short := earlier.calls_off) and node.trade and node.strains is short.danger_if_short:
+        return short.underlying == node.trade.contract.underlying
     is_needed = node.strains in earlier.eases or _is_rolled_from(node, earlier)
     return is_needed and _share_an_underlying(node, earlier)
 

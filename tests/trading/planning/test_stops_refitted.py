@@ -148,3 +148,16 @@ async def test_a_part_sale_of_mtf_shares_resizes_their_gtt(trader):
     await trader.approve_in_time(await trader.ask("orders place", **market(TCS, -5, "MTF")))
 
     assert trader.active_gtts() == [15]
+
+
+async def test_a_stop_large_enough_to_go_short_is_cancelled_before_its_cover_is_sold(holder):
+    future, call = long_future(holder), holder.option("CE", 26200)
+    holder.kite.set_position(call, "NRML", 65, 100)
+    holder.kite.place_order(**market(call, -130, order_type="SL", trigger_price=20, price=18))
+
+    asked = await holder.ask("plan exit", underlying="NIFTY")
+    await asked.approve()
+
+    assert not asked.review.warnings
+    assert holder.wire.writes[0].method == "DELETE"
+    assert (holder.position(future), holder.position(call), holder.live_orders()) == (0, 0, [])
