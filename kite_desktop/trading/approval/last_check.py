@@ -5,18 +5,16 @@ Each method raises a UserError to hold the step back.
 
 import asyncio
 import contextlib
-import itertools
 from dataclasses import replace
 
 from kite_desktop.base.frontend import Frontend
-from kite_desktop.broker.models.order import Order, is_our_tag
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import PendingOrder, Source
 from kite_desktop.trading.approval import daily_cap
 from kite_desktop.trading.approval.approval import Approval
 from kite_desktop.trading.approval.last_reading import LastReading
-from kite_desktop.trading.approval.unlisted_orders import SentWrites
+from kite_desktop.trading.approval.unlisted_orders import SentExits, SentWrites
 from kite_desktop.trading.errors import ApprovalFailed, changed
 from kite_desktop.trading.planning.stops import cuts, spared, stops_of
 from kite_desktop.trading.proposals.proposal import Step
@@ -42,6 +40,7 @@ class LastCheck:
         self._shown = approval.assessment.shown
         self._reader = approval.assessment.reader
         self._sent = sent
+        self._exits = SentExits()
         self._growth = ZERO  # in the value of the steps checked so far
 
     async def read(self, position: int, since: float) -> None:
@@ -77,6 +76,7 @@ class LastCheck:
         if step.follows and effect.unprotects > self._shown.effects[position].unprotects:
             raise changed("What it protects is still held, so it stays.")
         self._count_growth(position, effect)
+        self._exits.add(effect, ledger)
         return step
 
     def _compared(self, position: int, ledger: Ledger) -> tuple[Step, Effect]:
@@ -192,7 +192,7 @@ class LastCheck:
         snapshot, step = self._reader.snapshot, self._shown.steps[position]
         ledger = snapshot.ledger.copy()
         unlisted = self._sent.unlisted(self._approval.account, snapshot)
-        ledger.add(each for each in unlisted if not self._has_filled(each.order, snapshot.ledger))
+        ledger.add(it for it in unlisted if not self._exits.has_filled(it.order, snapshot.ledger))
         # After-market orders can't fill yet, so those ahead of this one are taken as filled.
         for at in range(position):
             source = Source("order", self._approval.entry.attempts[at].receipt.get("order_id", ""))
@@ -202,21 +202,6 @@ class LastCheck:
                         ledger.remove([source])
                         ledger.fill(each.order)
         return ledger
-
-    def _has_filled(self, order: Order, ledger: Ledger) -> bool:
-        """Whether it is one of this plan's exits, and the position is just what it was to leave.
-
-        Positions read a moment after the order book can show a fill that the book lacks. Counted
-        twice, the sale of a long would look like a short.
-        """
-        slot = ledger.slot_of(order)
-        exits = (it for it in self._shown.orders if it.slot == slot and not it.opens)
-        from_it = itertools.dropwhile(lambda it: it.order.tag != order.tag, exits)
-        return is_our_tag(order.tag) and any(
-            ledger.held(slot) == it.held + it.order.signed_quantity
-            for it in from_it
-            if it.held and it.pending.is_on_the_market
-        )
 
     def _is_queued(self, position: int, waiting: Step) -> bool:
         is_accepted = self._approval.entry.attempts[position].state == "accepted"

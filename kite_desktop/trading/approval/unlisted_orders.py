@@ -4,13 +4,16 @@ Counting them keeps two exits from adding up to a new position. They may never r
 are given no direction, and none is taken for a stop.
 """
 
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.broker.models.order import Order, is_our_tag
+from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import PendingOrder, Source, as_order, most_that_can_fill
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.approval.approval import Approval
@@ -19,6 +22,7 @@ from kite_desktop.trading.journal.store import Journal
 from kite_desktop.trading.proposals.action import Action
 from kite_desktop.trading.proposals.kite_lists import TIME_ON_ORDER_PAGE
 from kite_desktop.trading.proposals.orders.place import PlaceOrder
+from kite_desktop.trading.risk.effect import Effect
 
 _LISTED_WITHIN = 60.0  # seconds after Kite's answer
 
@@ -56,6 +60,31 @@ class SentWrites:
                 if is_lost and not _has_our_tag(attempt, snapshot):
                     order = Order.from_fields(attempt.write.fields)
                     yield replace(as_order(order, str(id(attempt))), falls=None)
+
+
+class SentExits:
+    """One approval's exits, each with the position that it was to leave when it was sent.
+
+    Positions read a moment after the order book can show a fill that the book lacks. Counted
+    twice, the sale of a long would look like a short.
+    """
+
+    def __init__(self) -> None:
+        self._left: defaultdict[Slot, dict[str | None, int]] = defaultdict(dict)  # by tag, in order
+
+    def add(self, effect: Effect, ledger: Ledger) -> None:
+        """`ledger` is the last check's: some of what the dialog showed may have gone since."""
+        for each in effect.orders:
+            if each.pending.is_on_the_market and is_our_tag(each.order.tag) and not each.opens:
+                ahead = (it.order for it in ledger.exits(each.slot) if it.is_on_the_market)
+                traded = sum(order.signed_quantity for order in (*ahead, each.order))
+                self._left[each.slot][each.order.tag] = ledger.held(each.slot) + traded
+
+    def has_filled(self, order: Order, ledger: Ledger) -> bool:
+        """Whether the position is just what that exit, or a later one, was to leave."""
+        slot = ledger.slot_of(order)
+        from_it = itertools.dropwhile(lambda it: it[0] != order.tag, self._left[slot].items())
+        return any(left == ledger.held(slot) for _, left in from_it)
 
 
 def still_to_send(approval: Approval, ahead: Iterable[Approval]) -> Iterator[PendingOrder]:

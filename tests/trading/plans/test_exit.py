@@ -202,3 +202,15 @@ async def test_a_fill_that_positions_show_before_the_order_book_does_is_no_short
     await trader.in_time(asked.call.done)
 
     assert trader.position(second) == 0
+
+
+@pytest.mark.parametrize("slices", [2, 3])
+async def test_a_sale_in_kite_is_not_taken_for_the_first_slice(trader, slices):
+    trader.kite.set_cash(10**9)
+    future = hold(trader, trader.future("NIFTY"), slices * 1755)
+    asked = await trader.ask("plan exit", all=True)
+    trader.kite.place_order(**market(future, -1755))
+
+    await trader.approve_in_time(asked)
+
+    assert (trader.position(future), len(placed(trader))) == (0, slices - 1)
