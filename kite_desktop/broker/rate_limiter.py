@@ -66,6 +66,11 @@ class RateLimiter:
             await self._clock.sleep(max(wait, _JITTER))
         return await self.turn(lane)
 
+    def renew(self, lane: Lane, turn: Turn) -> bool:
+        """Count an unused turn from now. False if its place has meanwhile gone to another."""
+        turn.use()
+        return all(turn in recent for recent, _ in self._windows[lane])
+
     def _wait(self, lane: Lane) -> float:
         now = self._clock.monotonic()
         waits = (

@@ -84,8 +84,11 @@ class _Sending:
         await approval.unless_halted(self.check.read(position, since))
         async with self._in_order:
             lane = approval.proposal.actions[position].lane
-            turn = await approval.unless_halted(kite.rate_limiter.turn(lane))
-            await approval.unless_halted(self.check.reading.refresh(position, since))
+            while True:
+                turn = await approval.unless_halted(kite.rate_limiter.turn(lane))
+                await approval.unless_halted(self.check.reading.refresh(position, since))
+                if kite.rate_limiter.renew(lane, turn):  # or Kite would refuse one too many
+                    break
             sent = self._judged(position)
             try:
                 await approval.commit_to(self.executor.journal, [sent.attempt], "sending")

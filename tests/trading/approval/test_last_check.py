@@ -2,6 +2,7 @@
 
 import pytest
 
+from kite_desktop.broker.rate_limiter import Lane, RateLimiter
 from tests.support.assistant import value_of
 from tests.support.trader import code_of, market
 from tests.support.waiting import eventually
@@ -148,3 +149,25 @@ async def test_a_conversion_is_held_back_if_the_position_cannot_be_read_again(tr
 
     assert "could not be checked" in await asked.approve_in_vain()
     assert not trader.wire.sent("PUT")
+
+
+async def test_a_write_whose_turn_lapsed_during_the_check_waits_for_another(trader, monkeypatch):
+    asked = await trader.ask("orders place", **market(TCS, 1))
+    limiter = RateLimiter(trader.clock, {Lane.ORDERS: [(1, 2)]})
+    trader.rig.account.kite.rate_limiter, turns = limiter, []
+
+    async def overtaken(lane, turn=limiter.turn):
+        own = await turn(lane)
+        if lane is Lane.ORDERS:
+            turns.append(own)
+            if len(turns) == 1:
+                trader.clock.advance(3)
+                turns.append(await turn(lane))  # another approval's
+        return own
+
+    monkeypatch.setattr(limiter, "turn", overtaken)
+    await asked.approve()
+
+    _lapsed, others, sent = turns
+    assert sent.used_at - others.used_at >= 2
+    assert len(trader.wire.writes) == 1
