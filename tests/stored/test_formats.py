@@ -73,3 +73,18 @@ async def test_limits_that_a_format_lacks_open_unset(make_rig, stored, loss_limi
     assert (status["policy"]["max_daily_loss"], status["policy"]["paused"]) == (loss_limit, False)
     assert bool(status["policy"]["exits_only_until"]) is bool(cause)
     assert (status["exits_only"] or {}).get("cause") == cause
+
+
+async def test_a_stored_plan_keeps_its_steps_and_what_it_left_out(make_rig):
+    rig = await make_rig(logged_in=False)
+    await rig.stop()
+    restore(FORMATS[1], rig)
+    await rig.start()
+
+    trader = Trader(rig, await rig.connect())
+    plan = await trader.call("orders approval_status", approval_id="5c1e7a90d3b24f68")
+
+    assert (plan["status"], plan["headline"]) == ("sent", "Sell 100 of 300 ITC")
+    assert plan["steps"][0].startswith("Sell 100 ITC: COMPLETE, 100 of 100 filled at ₹400.00")
+    assert plan["steps"][1] == "Delete GTT: sell 100 ITC: done"
+    assert plan["left_out"] == ["200 ITC: pledged shares can't be sold until they are unpledged"]
