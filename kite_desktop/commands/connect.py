@@ -24,12 +24,12 @@ def connect(client: str | None, profile: str | None, read_only: bool) -> int:
     installed = chosen.installed
     change = clients.connect(chosen, profile, read_only)
     state = {
-        Outcome.ADDED: "is now connected",
-        Outcome.UPDATED: "was updated, and is connected",
-        Outcome.UNCHANGED: "is already connected",
+        Outcome.ADDED: "is now set up",
+        Outcome.UPDATED: "was updated, and is set up",
+        Outcome.UNCHANGED: "is already set up",
     }[change.outcome]
-    access = "read-only" if read_only else "with every trade needing your approval"
-    print(f"{chosen.title} {state} to the '{profile}' profile, {access}.")
+    access = ", read-only" if read_only else ""
+    print(f"{chosen.title} {state} for the '{profile}' profile{access}.")
     _print_files(change)
     if not installed:
         print(f"{chosen.title} doesn't seem to have been run on this computer yet.")

@@ -65,6 +65,11 @@ def _who(current: Status) -> str:
         )
     if current["practice"] and not current["user_id"]:
         return "Not logged in. The practice account logs itself in when it is first used."
+    if current.get("has_no_app"):  # a tray of an earlier release doesn't say
+        return (
+            f"Profile '{current['profile']}' has no Kite app, so it needs no login. It answers "
+            "from imported statements. To add one, open Accounts in the window."
+        )
     problem = "The login has expired for" if current["status"] == "expired" else "Not logged in to"
     return f"{problem} {_profile(current)}. Run `kite --profile {current['profile']} login`."
 

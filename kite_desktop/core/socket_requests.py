@@ -156,6 +156,7 @@ class SocketRequests:
         pending = [it for it in self.trading.gate.pending if it.account is account]
         return describe(account) | {
             "pending_approvals": len(pending),
+            "has_no_app": account.has_no_app,
             "secrets": "keyring" if self.vault.in_keyring else "memory",
             "version": __version__,
         }

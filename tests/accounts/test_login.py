@@ -210,3 +210,13 @@ async def test_no_secret_reaches_the_state_folder_a_page_a_command_or_the_log(ri
     await rig.stop()
     seen += [file.read_text("latin-1") for file in rig.home.rglob("*") if file.is_file()]
     assert not [secret for secret in secrets for text in seen if secret in text]
+
+
+async def test_status_does_not_send_a_profile_with_no_kite_app_to_log_in(rig):
+    await rig.core.profiles.add_without_keys("statements")
+    await rig.restart()
+
+    said = (await run_kite(rig.home, "--profile", "statements", "status")).out
+
+    assert "has no Kite app, so it needs no login" in said
+    assert "Run `kite" not in said

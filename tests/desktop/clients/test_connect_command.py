@@ -21,10 +21,10 @@ def settings(user_home, home, monkeypatch):
 def test_connecting_takes_the_default_profile_and_ends_with_the_next_step(capsys):
     assert connect("cursor", None, read_only=False) == 0
     said = capsys.readouterr().out
-    assert "Cursor is now connected to the 'main' profile" in said
+    assert "Cursor is now set up for the 'main' profile." in said
     assert said.endswith("Quit Cursor completely and reopen it.\n")
     connect("cursor", None, read_only=False)
-    assert "already connected" in capsys.readouterr().out
+    assert "already set up" in capsys.readouterr().out
 
 
 def test_the_list_shows_each_state_despite_a_broken_file(user_home, home, capsys):
