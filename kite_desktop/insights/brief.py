@@ -22,6 +22,7 @@ from kite_desktop.portfolio.positions import OpenPosition, open_positions
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.portfolio.valuation import OwnedShares, value_shares
 from kite_desktop.trading.execution.follower import Follower
+from kite_desktop.trading.journal.entry import Attempt
 from kite_desktop.trading.risk import daily_loss
 
 _PARTS = (Part.FUNDS, Part.HOLDINGS, Part.POSITIONS, Part.ORDERS, Part.GTTS)
@@ -193,14 +194,28 @@ async def _failed_approvals(account: Account, follower: Follower) -> list[Row]:
     """Today's that were refused, held back or only part done, newest first."""
     midnight = account.clock.now().replace(hour=0, minute=0, second=0, microsecond=0)
     await follower.recover()
+    if not (entries := await follower.journal.gone_wrong_since(midnight, account.name)):
+        return []
+    # An order that the person later had cancelled, as an exit does its stop, did not fail.
+    cancelled = {
+        order_id
+        for entry in await follower.journal.sent_since(midnight, account.name)
+        for attempt in entry.attempts
+        if attempt.write.method == "DELETE"
+        for order_id in attempt.orders
+    }
+
+    def failed(attempt: Attempt) -> bool:
+        was_called_off = attempt.status == "cancelled" and attempt.orders.keys() <= cancelled
+        return attempt.went_wrong and not was_called_off
+
     return [
         {
             "approval_id": entry.id,
             "what": entry.shown.headline,
             "status": entry.status,
-            "reason": next(
-                (plain(it.summary, 160) for it in entry.attempts if it.went_wrong), None
-            ),
+            "reason": plain(failure.summary, 160),
         }
-        for entry in await follower.journal.gone_wrong_since(midnight, account.name)
+        for entry in entries
+        if (failure := next(filter(failed, entry.attempts), None))
     ]

@@ -54,10 +54,12 @@ class Share:
         traded = gone + sum(row.quantity for row in rows)
         return max(self._in_holding(product) + min(traded, self.bought_today(product)), 0)
 
+    def pledged(self, product: str) -> int:
+        return self.holding.collateral_quantity if self.holding and product == "CNC" else 0
+
     def sellable(self, product: str) -> int:
         """What is surely owned and not pledged."""
-        pledged = self.holding.collateral_quantity if self.holding and product == "CNC" else 0
-        return max(self.surely_owned(product) - pledged, 0)
+        return max(self.surely_owned(product) - self.pledged(product), 0)
 
     def bought_today(self, product: str) -> int:
         """And not sold again."""

@@ -83,7 +83,9 @@ def plan_protect(request: ProtectRequest, snapshot: Snapshot) -> Proposal:
             _protect(draft, slot, request, chosen[slot])
         if draft.steps[start:]:
             outcomes[slot] = _outcome(draft, slot, start)
-    return draft.finish(_headline(outcomes), if_empty="There is no stop to place or change")
+    has_targets = bool(request.target_percent) or all(it and it.target for it in chosen.values())
+    headline = _headline(outcomes, has_targets=has_targets)
+    return draft.finish(headline, if_empty="There is no stop to place or change")
 
 
 def _chosen(request: ProtectRequest, snapshot: Snapshot) -> dict[Slot, OneStop | None]:
@@ -162,11 +164,12 @@ def _outcome(draft: Draft, slot: Slot, start: int) -> str:
     return "Tighten" if any(was.is_looser_than(now) for was, now in pairs) else "Adjust"
 
 
-def _headline(outcomes: dict[Slot, str]) -> str:
+def _headline(outcomes: dict[Slot, str], *, has_targets: bool) -> str:
     """Such as "Put stops on 12 holdings, tighten 3"."""
+    one, many = (", with a target", ", with targets") if has_targets else ("", "")
     if len(outcomes) < 2:
         phrases = (
-            f"{verb} {'a' if verb == 'Put' else 'the'} stop on {slot.tradingsymbol}"
+            f"{verb} {'a' if verb == 'Put' else 'the'} stop on {slot.tradingsymbol}{one}"
             for slot, verb in outcomes.items()
         )
         return "".join(phrases)
@@ -175,4 +178,4 @@ def _headline(outcomes: dict[Slot, str]) -> str:
     noun = "holding" if all(slot.is_delivery for slot in outcomes) else "position"
     stops = "a stop" if counts[first] == 1 else "stops"
     rest = "".join(f", {verb.lower()} {counts[verb]}" for verb in others)
-    return f"{first} {stops} on {counted(counts[first], noun)}{rest}"
+    return f"{first} {stops} on {counted(counts[first], noun)}{rest}{many}"

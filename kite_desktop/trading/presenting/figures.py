@@ -107,7 +107,7 @@ class Figures:
         for label, quantities in (
             (
                 "Left with no stop",
-                [(":".join(at[:2]), n) for at, n in exposure.unprotected.items()],
+                [(":".join(at[:2]), n) for at, n in exposure.unprotected_unpledged.items()],
             ),
             ("Value converted", [(it.instrument_id, it.quantity) for it in converted]),
         ):

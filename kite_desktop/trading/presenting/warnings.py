@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from kite_desktop.finance.rupees import grouped, price, rupees
+from kite_desktop.portfolio.ledger import Slot
 from kite_desktop.portfolio.pending import PendingOrder, most_that_can_fill
 from kite_desktop.portfolio.snapshot import Part
 from kite_desktop.trading.proposals.proposal import Step
@@ -84,7 +85,14 @@ def _why_it_is_no_exit(each: OrderEffect, exposure: Exposure) -> str:
     )
     if each.pending.is_stop or not ledger.stops(each.slot):
         return others
-    return f"{others} Its stop could fill as well: a two-leg GTT is the safe form of both."
+    return f"{others} Its stop could fill as well.{_safe_form(each.slot)}"
+
+
+def _safe_form(slot: Slot) -> str:
+    """Advice to end a warning with. MIS has no GTT, so it gets none."""
+    if slot.product == "MIS":
+        return ""
+    return " A two-leg GTT is the safe form of a stop and a target."
 
 
 def _about_funds(exposure: Exposure) -> Iterator[str]:
@@ -99,7 +107,7 @@ def _about_funds(exposure: Exposure) -> Iterator[str]:
 
 def _about_stops(exposure: Exposure) -> Iterator[str]:
     snapshot = exposure.snapshot
-    for slot, quantity in exposure.unprotected.items():
+    for slot, quantity in exposure.unprotected_unpledged.items():
         yield f"This removes a stop-loss. {grouped(quantity)} {slot.tradingsymbol} will have none."
     for step in exposure.steps:
         for old in step.action.replaces:
@@ -109,17 +117,18 @@ def _about_stops(exposure: Exposure) -> Iterator[str]:
     exits = {it.slot for it in exposure.orders if it.room and it.pending.is_on_the_market}
     for slot, pending in exposure.left_over.items():
         if slot in exits:
-            yield _left_behind(pending, is_delivery=slot.is_delivery)
+            yield _left_behind(pending, slot)
     if exits and not snapshot.has(Part.GTTS):
         yield "Kite did not list the GTTs, so any stop on what this exits will stay."
 
 
-def _left_behind(pending: list[PendingOrder], *, is_delivery: bool) -> str:
+def _left_behind(pending: list[PendingOrder], slot: Slot) -> str:
     first, quantity = pending[0], grouped(most_that_can_fill(pending))
     noun = wording.SOURCES[first.source.kind]
     what = (
         f"{noun} to {first.order.transaction_type.lower()} {quantity} {first.order.tradingsymbol}"
     )
-    ending = "Kite would refuse it" if is_delivery else "it could open a new position"
-    safe_form = "" if is_delivery else " A two-leg GTT is the safe form of a stop and a target."
-    return f"The {what} stays. Once this has filled, {ending}.{safe_form}"
+    if slot.is_delivery:
+        return f"The {what} stays. Once this has filled, Kite would refuse it."
+    ending = "it could open a new position"
+    return f"The {what} stays. Once this has filled, {ending}.{_safe_form(slot)}"

@@ -87,6 +87,17 @@ class Exposure:
         return lost
 
     @cached_property
+    def unprotected_unpledged(self) -> dict[Slot, int]:
+        """`unprotected`, less pledged shares, which no stop could have sold."""
+        lost = {}
+        for slot, quantity in self.unprotected.items():
+            share = self.snapshot.shares.find(slot.exchange, slot.tradingsymbol)
+            pledged = share.pledged(slot.product) if share else 0
+            if (unpledged := self.after.unprotected(slot) - pledged) > 0:
+                lost[slot] = min(quantity, unpledged)
+        return lost
+
+    @cached_property
     def left_over(self) -> dict[Slot, list[PendingOrder]]:
         """Stops and targets that would outlast what they are for."""
         exited = {

@@ -336,3 +336,16 @@ async def test_a_stop_that_a_restart_dropped_is_announced_though_nothing_has_fil
     await trader.rig.restart()
 
     assert "1 of 2 steps did not happen" in await trader.notice("Only partly done")
+
+
+async def test_an_intraday_target_beside_a_stop_is_not_advised_to_use_a_gtt(trader):
+    trader.kite.set_position("NSE:TCS", "MIS", 100, 3200)
+    trader.kite.place_order(
+        **market("NSE:TCS", -100, order_type="SL", trigger_price=3100, price=3090)
+    )
+    target = market("NSE:TCS", -100, order_type="LIMIT", price=3300)
+
+    warnings = " ".join((await trader.call("orders preview", **target))["warnings"])
+
+    assert "Its stop could fill as well" in warnings
+    assert "GTT" not in warnings

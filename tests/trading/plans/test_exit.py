@@ -214,3 +214,28 @@ async def test_a_sale_in_kite_is_not_taken_for_the_first_slice(trader, slices):
     await trader.approve_in_time(asked)
 
     assert (trader.position(future), len(placed(trader))) == (0, slices - 1)
+
+
+async def test_pledged_shares_that_stay_are_not_said_to_lose_a_stop(trader):
+    trader.kite.add_gtt("NSE:ITC", [368], quantity=100)
+
+    asked = await trader.ask("plan exit", instruments=["NSE:ITC"])
+
+    assert not asked.review.warnings
+    assert "Left with no stop" not in asked.context
+    assert (await asked.approve())["status"] == "sent"
+    assert trader.active_gtts() == []
+
+
+@pytest.mark.parametrize(("by_plan", "listed"), [(True, 0), (False, 1)])
+async def test_an_entry_has_not_failed_because_its_exit_took_its_stop(trader, by_plan, listed):
+    entry = {"instrument": TCS, "transaction_type": "BUY", "product": "MIS", "quantity": 10}
+    await trader.do("plan enter", **entry, stop=3100)
+
+    if by_plan:
+        await trader.do("plan exit", all=True)
+    else:
+        trader.cancel_in_kite(trader.live_orders()[0]["order_id"])
+    await trader.in_time(lambda: not trader.rig.core.trading.journal.open_entries)
+
+    assert len((await trader.call("insights brief"))["failed_approvals"]) == listed

@@ -159,3 +159,17 @@ async def test_what_is_held_is_read_again_between_stops_only_after_a_fill(
     assert ([1380], [1366.2], 100 - sold) in gtts(trader)
     assert (len(trader.wire.sent("GET", "/portfolio/holdings")) > 1) == bool(sold)
     assert len(trader.wire.sent("GET", "/gtt/triggers")) >= 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "headline"),
+    [
+        ({"stop_percent": 8, "target_percent": 20}, "Put stops on 12 holdings, with targets"),
+        (
+            {"stops": [{"instrument": INFY, "stop": 1400, "target": 1700}]},
+            "Put a stop on INFY, with a target",
+        ),
+    ],
+)
+async def test_the_headline_says_when_there_are_targets(trader, arguments, headline):
+    assert (await protect(trader, **arguments))["headline"] == headline
