@@ -38,8 +38,8 @@ async def photograph(window, name):
     window.grab().save(str(IMAGES / f"{name}.png"))
 
 
-async def propose(assistant, queue, *, approve, picture=None, **arguments):
-    call = assistant.begin("orders", **arguments)
+async def propose(assistant, queue, *, approve, picture=None, tool="orders", **arguments):
+    call = assistant.begin(tool, **arguments)
     dialog = await eventually(lambda: queue.dialog)
     await eventually(lambda: dialog.approval.assessment.is_settled)
     if wanted := dialog.approval.must_type:
@@ -88,7 +88,11 @@ async def tour(home):
         await account.catalog.ready(60)
         assistant = await rig.connect(name="Claude")
         market = {"product": "CNC", "order_type": "MARKET", "transaction_type": "BUY"}
+        rig.kite.call(lambda kite: kite.add_gtt("NSE:INFY", [1380], quantity=100))
+        weights = [{"instrument": name, "weight": 1} for name in ("INFY", "TCS", "SBIN")]
         for order in (
+            {"tool": "plan", "mode": "rebalance", "approve": False, "picture": "plan"}
+            | {"weights": weights},
             {"mode": "place", "approve": True, "tradingsymbol": "TCS", "quantity": 5, **market},
             {"mode": "place", "approve": False, "tradingsymbol": "ITC", "quantity": 200, **market},
             {"mode": "basket", "approve": False, "picture": "iron-condor"}

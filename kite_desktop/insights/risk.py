@@ -19,7 +19,7 @@ _GRID = (-10, -5, -2, 0, 2, 5, 10)
 _ROWS_IN_LISTS = 10
 _METHOD = (
     "P&L is the change from now, with every underlying moved by the same percent. Totals omit "
-    "whole underlyings that are in left_out_of_totals. More in help: holdings."
+    "whole underlyings that are in left_out_of_totals. See help /holdings/risk."
 )
 
 
