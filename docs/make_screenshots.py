@@ -25,7 +25,7 @@ from tests.support.logging_in import add_profile, log_in
 from tests.support.rig import Rig
 from tests.support.views import populate
 from tests.support.waiting import eventually
-from tests.support.windows import find, see
+from tests.support.windows import find, see, text_of
 
 IMAGES = Path(__file__).parent / "images"
 CONDOR = (("BUY", "put", -400), ("SELL", "put", -200), ("SELL", "call", 200), ("BUY", "call", 400))
@@ -121,6 +121,7 @@ async def tour(home):
         windows.show("history", "practice")
         windows.main.resize(980, 760)
         await see(windows.main, "Every lot matches")
+        await eventually(lambda: "Loading" not in text_of(windows.main))
         await photograph(windows.main, "history")
         windows.close()
 
