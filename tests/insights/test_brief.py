@@ -202,8 +202,8 @@ async def test_zerodhas_own_samples_are_understood(rig, assistant, zerodha_data)
 @pytest.mark.parametrize(
     ("excluded", "left"),
     [
-        ("gtt", ["allocation", "options", "indicators", "trades"]),
-        ("market,mutual_funds", ["brief", "stop_coverage", "trades"]),
+        ("gtt", ["holdings", "allocation", "options", "risk", "indicators", "trades"]),
+        ("market,mutual_funds", ["brief", "holdings", "stop_coverage", "trades"]),
         ("portfolio,orders", ["options", "indicators"]),
     ],
 )
