@@ -43,7 +43,8 @@ def in_words(schema: Schema) -> str:
     words = _KINDS[schema["type"]]
     if schema["type"] == "array":
         size = f"{schema.get('minItems', 0)} to {most} " if (most := schema.get("maxItems")) else ""
-        return f"{words} of {size}{schema['items']['type']}s"
+        keys = ", ".join(schema["items"].get("required", ()))
+        return f"{words} of {size}{schema['items']['type']}s" + (f" with {keys}" if keys else "")
     if "minimum" in schema:
         words += f" from {schema['minimum']}"
     if "maximum" in schema:

@@ -21,6 +21,11 @@ REFUSALS = [
             "portfolio holdings takes from, limit, fields, type",
         ],
     ),
+    (
+        "plan",
+        {"mode": "rebalance", "weights": {"NSE:INFY": 1}},
+        ["weights: must be a list of 1 to 100 objects with instrument, weight"],
+    ),
     ("portfolio", {"mode": "profile", "limit": 5}, ["limit: is not an argument here"]),
     ("portfolio", {"mode": "profile", "from": False}, ["from: is not an argument here"]),
     ("orders", {"mode": "history"}, ["order_id: is required (a string)"]),
