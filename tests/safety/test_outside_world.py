@@ -6,6 +6,7 @@ can always be proposed, and every approved step that did not happen is announced
 
 import pytest
 
+from tests.safety.outside.loss import LossMachine
 from tests.safety.outside.machine import Machine
 from tests.safety.scale import scaled
 
@@ -19,3 +20,12 @@ async def test_what_was_shown_is_what_happens(home, figures, seed):
 async def test_what_was_shown_is_what_happens_past_a_crowd(home, figures):
     async with Machine(home, 0, figures) as machine:
         await machine.get_out_past_a_crowd()
+
+
+@pytest.mark.parametrize("seed", range(scaled(2, 12)))
+async def test_past_the_loss_limit_only_exits_and_protection_go(home, figures, seed):
+    async with LossMachine(home, seed, figures) as machine:
+        await machine.run(steps=5)
+        await machine.restock()
+        await machine.lose_amid_proposals()
+        await machine.run(steps=50)

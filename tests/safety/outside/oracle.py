@@ -107,7 +107,7 @@ def check_write(write, link):
         assert abs(quantity) <= abs(leg.quantity), "larger than was approved"
         is_exit = leg in case.exits | case.may_shrink or not case.was_shown_clearly
         assert order == leg or is_exit, "only an exit or a stop may shrink"
-        _on_some_reading(
+        on_some_reading(
             write, link, is_exit, lambda book, **how: _excess(case, leg, order, book, terms, **how)
         )
         return f"{leg.kind}{' that shrank' if order != leg else ''}"
@@ -116,7 +116,7 @@ def check_write(write, link):
         return "cancellation"
     assert target[0] in case.stops, "changed what is no stop of its exits"
     left = int(terms.get("quantity", 0))
-    _on_some_reading(write, link, True, lambda book, **_: _wrong_cut(case, target[0], left, book))
+    on_some_reading(write, link, True, lambda book, **_: _wrong_cut(case, target[0], left, book))
     return "stop that followed an exit"
 
 
@@ -163,7 +163,7 @@ def _stops_astray(case, leg, order):
     return {f"the stops of {leg} did not follow it"} if is_over and not order.pending else set()
 
 
-def _on_some_reading(write, link, is_exit, fault_on):
+def on_some_reading(write, link, is_exit, fault_on):
     """The last check may have read any state of the account that was recent enough."""
     case = write.owner
     troubles = link.troubles_since(min(case.approved_at, write.time - SLOWEST_READING))
