@@ -60,9 +60,11 @@ class LastCheck:
         if position in self._shown.idle and (not step.refits or position in self.reading.unchecked):
             raise self._nothing_left(position)
         step.action.verify(snapshot)
-        checked = None if position in self.reading.unchecked else snapshot
-        daily_loss.check(self._approval.account, self._shown.effects[position], checked)
-        if not checked:
+        # Nor is a stop taken away for a reversal that the loss limit would then refuse.
+        for at in (position, *self._cleared_by(position)):
+            checked = None if at in self.reading.unchecked else snapshot
+            daily_loss.check(self._approval.account, self._shown.effects[at], checked)
+        if position in self.reading.unchecked:
             if step.follows and not all(map(self._is_done, step.after)):
                 raise changed("What it follows did not fill in full, and Kite can't be read.")
             return step

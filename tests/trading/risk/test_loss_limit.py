@@ -166,6 +166,18 @@ async def test_a_plan_under_way_sends_nothing_more_that_adds(trader):
     assert (trader.position(cover), trader.position(short)) == (65, 0)
 
 
+async def test_a_stop_stays_when_the_reversal_that_it_makes_way_for_is_refused(trader):
+    stop = market("NSE:SBIN", -100, order_type="SL", trigger_price=700, price=695)
+    trader.kite.place_order(**stop)
+    asked = await trader.ask("orders place", **market("NSE:SBIN", -200))
+    assert len(asked.approval.entry.attempts) == 2
+    lose(trader, 5000)
+
+    await asked.approve_in_vain()
+
+    assert not trader.wire.writes
+
+
 async def test_the_lock_outlasts_a_recovery_a_higher_limit_and_a_restart(make_rig):
     rig = await make_rig(logged_in=False)
     rig.account = await add_profile(rig)
