@@ -55,6 +55,8 @@ def test_setting_up_an_account(user):
     assert "INFY" in [row["tradingsymbol"] for row in holdings]
     user.see("“Claude” called the portfolio tool")
     user.click("Finish")
+    user.see("Funds available")
+    user.screen.press("ctrl+2")
     user.see("Kite asks for a fresh login each day")
 
     user.see("instruments, as of")

@@ -26,7 +26,7 @@ Limit = Decimal | datetime
 Cap = Annotated[Number, between(0, 10**12), AfterValidator(to_paise)]
 
 _UNTIL = 'exits_only_until: must be "hour", "day", or a time in IST such as "14:30"'
-_FINAL = "Once it applies, nothing lifts it early, not even the window."
+_FINAL = "Exits only can't be lifted early, not even in the window."
 
 
 class TightenRequest(Arguments):
@@ -54,10 +54,11 @@ class TightenLimits(LocalAction):
             for name, value in self.changes
         )
         return Review(
-            headline="Tighten your limits" if lines[1:] else f"{lines[0].label}: {lines[0].text}",
+            headline="Tighten your limits",
             subject="It binds this app alone. Cancellations, exits and stops always pass.",
             tone="change",
             sections=(Section("", lines),),
+            terms=tuple(f"{line.label}: {line}" for line in lines),
             warnings=self.warnings,
         )
 

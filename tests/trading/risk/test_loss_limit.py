@@ -276,7 +276,7 @@ async def test_tightening_needs_the_person_and_sends_nothing_to_kite(trader):
     assert policy_store.policy.max_daily_loss == 5000
 
     asked = await trader.ask("session tighten", max_daily_loss=3000, max_order_value=50000.5)
-    assert "₹5,000.00 → ₹3,000.00" in asked.text
+    assert "Daily loss limit: ₹5,000.00 → ₹3,000.00" in asked.review.terms  # not under Details
     policy = (await asked.approve())["policy"]
 
     assert (policy["max_daily_loss"], policy["max_order_value"]) == (3000, 50000.5)
