@@ -112,13 +112,13 @@ class Approval:
         review, exposure = self._presenter.review(), self.assessment.exposure
         # One that is past a cap from the start is refused, and never shown.
         has_moved = self.assessment.revision and not self.approved_sequence
-        past_a_cap = cautions.about_caps(self.account, exposure) if has_moved else []
         return replace(
             review,
             context=(*review.context, *daily_loss.review_lines(self.account, exposure)),
-            warnings=(*past_a_cap, *self.cautions, *review.warnings),
+            warnings=(*self.cautions, *review.warnings),
             notes=(*review.notes, *self.notes),
             news=self._presenter.in_words(self.assessment.news or ""),
+            refusal=cautions.about_caps(self.account, exposure) if has_moved else "",
         )
 
     @property

@@ -21,13 +21,13 @@ def before_reading(account: Account, proposal: Proposal, *, by_browser: bool) ->
     return [*by_page, *_about_hours(account, proposal), *_about_doubts(account, proposal)]
 
 
-def about_caps(account: Account, exposure: Exposure) -> list[str]:
+def about_caps(account: Account, exposure: Exposure) -> str:
     store = account.policy_store
     try:
         limits.check_caps(store.policy, exposure, store.used_today, Decimal(0))
     except ApprovalFailed as error:
-        return [f"{error.reason} While that is so, it will be refused even if you approve."]
-    return []
+        return f"Your cap blocks this, even if you approve. {error.reason}"
+    return ""
 
 
 def _about_kites_page(proposal: Proposal) -> str:

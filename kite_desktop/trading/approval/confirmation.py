@@ -3,7 +3,7 @@
 from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.risk.exposure import Exposure
 
-ROUNDED_VALUE = "rounded value"
+IN_RUPEES = _VALUE, _TURNOVER = "rounded value", "total of sales and purchases"
 
 _SIGNIFICANT_DIGITS = 3
 
@@ -17,4 +17,5 @@ def what_to_type(proposal: Proposal, exposure: Exposure) -> tuple[str, int]:
         return "quantity", asked[0].quantity
     if not (value := exposure.value):
         return ("number of orders", count) if is_alert else ("number of steps", len(exposure.steps))
-    return ROUNDED_VALUE, round(int(value), min(_SIGNIFICANT_DIGITS - len(str(int(value))), 0))
+    name = _TURNOVER if exposure.is_turnover else _VALUE
+    return name, round(int(value), min(_SIGNIFICANT_DIGITS - len(str(int(value))), 0))

@@ -29,9 +29,10 @@ from kite_desktop.trading.plans.reading import (
 )
 from kite_desktop.trading.plans.stops import Stops
 from kite_desktop.trading.proposals.conversion import ConvertPosition
-from kite_desktop.trading.proposals.proposal import Proposal
+from kite_desktop.trading.proposals.proposal import ExtraCash, Proposal
 from kite_desktop.trading.proposals.resizing import resize
 from kite_desktop.trading.review import wording
+from kite_desktop.trading.risk.value import ZERO
 
 
 class ConvertRequest(Arguments):
@@ -48,8 +49,7 @@ async def propose_conversion(account: Account, request: ConvertRequest) -> Propo
 
     snapshot = await read_for_plan(account, [*LISTS, Part.FUNDS, Part.QUOTES], quoting)
     proposal = plan_conversion(request, snapshot)
-    await _check_funds(account, proposal, snapshot)
-    return proposal
+    return _with_funds_checked(proposal, await _extra_cash(account, proposal, snapshot))
 
 
 def plan_conversion(request: ConvertRequest, snapshot: Snapshot) -> Proposal:
@@ -186,22 +186,26 @@ def _carry_stops_over(
             draft.warn(f"{grouped(moved)} will have no stop as {slot.product}: {reason}.")
 
 
-async def _check_funds(account: Account, proposal: Proposal, snapshot: Snapshot) -> None:
-    """Where a stop order is cancelled first, Kite's own refusal would leave the position bare."""
-    funds = snapshot.funds
-    if not (funds and any(step.after for step in proposal.steps if step.action.transfers)):
-        return
+async def _extra_cash(account: Account, proposal: Proposal, snapshot: Snapshot) -> ExtraCash:
     moves = [it for it in proposal.actions if isinstance(it, ConvertPosition)]
     old = replace(moves[0].opened, quantity=sum(it.quantity for it in moves))
-    new, available = replace(old, product=moves[0].new_product), funds.available_on(old.exchange)
+    new = replace(old, product=moves[0].new_product)
+    available = snapshot.funds.available_on(old.exchange) if snapshot.funds else None
     try:
         was, now = await account.parsed.order_margins([old, new])
     except KiteError:
-        return
-    if was.total is None or now.total is None or available is None:
-        return
-    if (more := now.total - was.total) > 0 and more > available:
-        raise InvalidInput(
-            f"Converting it needs {rupees(more)} more, and {rupees(available)} is available. "
-            "Nothing was sent, and its stop stays."
-        )
+        return ExtraCash(None, available)
+    if was.total is None or now.total is None:
+        return ExtraCash(None, available)
+    return ExtraCash(max(now.total - was.total, ZERO), available)
+
+
+def _with_funds_checked(proposal: Proposal, cash: ExtraCash) -> Proposal:
+    """Where a stop order is cancelled first, Kite's own refusal would leave the position bare."""
+    proposal, more, available = replace(proposal, extra_cash=cash), cash.needed, cash.available
+    if not more or available is None or more <= available:
+        return proposal
+    reason = f"Converting it needs {rupees(more)} more, and {rupees(available)} is available."
+    if any(step.after for step in proposal.steps if step.action.transfers):
+        raise InvalidInput(f"{reason} Nothing was sent, and its stop stays.")
+    return replace(proposal, warnings=(*proposal.warnings, reason))

@@ -37,7 +37,7 @@ class Book:
     def alone(self) -> Payoff:
         return payoff(self.traded)
 
-    def chart(self) -> Chart:
+    def chart(self, *, may_not_fill: bool) -> Chart:
         prices = {point.price for point in self.after.points}
         if spot := self.spot:
             prices |= {spot * (1 - _SPOT_MARGIN), spot * (1 + _SPOT_MARGIN)}
@@ -46,8 +46,9 @@ class Book:
             pnls = ((at, sum(leg.pnl_at(at) for leg in legs)) for at in sorted(prices))
             return tuple((float(at), float(pnl)) for at, pnl in pnls) if legs else ()
 
+        day = f"{self.expiry.day} {self.expiry:%b}"
         return Chart(
-            caption=f"Payoff at expiry, {self.expiry.day} {self.expiry:%b}",
+            caption=f"Payoff on {day}, if all fill" if may_not_fill else f"Payoff at expiry, {day}",
             after=curve(self.held + self.traded),
             before=curve(self.held),
             strikes=tuple(
@@ -101,6 +102,13 @@ def book_of(trades: Sequence[Leg], exposure: Exposure) -> Book | None:
     if sum(calls) < 0:
         held += shares  # they are cover; otherwise they are an investment, and no part of the book
     return Book(first.name, first.expiry, held, traded, is_whole, spot.value if spot else None)
+
+
+def book_of_shorts(trades: Sequence[Leg], exposure: Exposure) -> Book | None:
+    """Of the one expiry in which they sell options with no cover, if there is such a one."""
+    expiries = {it.effect.contract.until for it in trades if it.is_bare_short}
+    own = [it for it in trades if it.effect.contract.until in expiries]
+    return book_of(own, exposure) if has_payoff(own, exposure) else None
 
 
 def _as_options(instrument: Instrument, units: int, price: Decimal) -> Iterable[OptionLeg]:

@@ -7,9 +7,10 @@ from functools import cached_property
 
 from kite_desktop.finance.payoff import Payoff
 from kite_desktop.finance.rupees import price, rupees, signed_rupees, whole_rupees
-from kite_desktop.trading.presenting.book import Book, book_of, has_payoff
-from kite_desktop.trading.presenting.legs import Leg, Role, having
-from kite_desktop.trading.presenting.market import market_lines, position_lines
+from kite_desktop.trading.presenting.book import Book, book_of, book_of_shorts, has_payoff
+from kite_desktop.trading.presenting.legs import Leg, Role, having, loss_at_triggers
+from kite_desktop.trading.presenting.market import held_lines, market_lines, position_lines
+from kite_desktop.trading.presenting.rolls import loss_at_old_stops
 from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.review.review import Chart, Line
 from kite_desktop.trading.risk.exposure import Exposure
@@ -38,7 +39,7 @@ class Figures:
 
     def chart(self) -> Chart | None:
         if self.book:
-            return self.book.chart()
+            return self.book.chart(may_not_fill=self._may_not_fill)
         return Chart("") if self._has_payoff and not self.is_settled else None
 
     @cached_property
@@ -51,6 +52,8 @@ class Figures:
             if (pnl := total(leg.pnl for leg in self._trades)) is None:
                 return "", ""
             return f"{'+' * (pnl > 0)}{whole_rupees(pnl)} P&L", "P&L"
+        if any(map(self._loses_without_limit, entries)):
+            return "unlimited risk", ""
         if len(entries) < len(self._trades) or "risking" in self.proposal.headline:
             return "", ""
         if self._is_all_stopped and (loss := self._loss_at_stops):
@@ -58,13 +61,13 @@ class Figures:
         if not (book := self.book) or any(leg.effect.room for leg in entries):
             return "", ""
         label = "" if book.held or not book.is_whole else "Max loss"
-        if loss := book.alone.max_loss:
+        if (loss := book.alone.max_loss) and not self._may_not_fill:
             return f"risking {whole_rupees(loss)}", label
         is_unlimited = loss is None and any(leg.effect.uncovers for leg in entries)
         return ("unlimited risk", label) if is_unlimited else ("", "")
 
     def lines(self) -> tuple[Line, ...]:
-        lines = list(self._of_what_is_held())
+        lines = list(held_lines(self.proposal, self.exposure, self._missing))
         if self.legs:
             lines += [*self._outcomes(), *self._costs()]
             lines += market_lines(self.legs, self.exposure, self._missing)
@@ -88,10 +91,13 @@ class Figures:
                 yield Line("Average cost", rupees(cost))
         if stops := self._stops:
             note = "from the entry" if self._stops_entries else "from the last price"
-            yield self._amount("Loss if stopped", self._loss_at_stops, note)
+            line = self._amount("Loss if stopped", self._loss_at_stops, note)
+            if (was := loss_at_old_stops(self.legs, self.exposure)) is not None:
+                line = replace(line, was=rupees(was), note="old stop → new stop")
+            yield line
             worst = total(leg.gain_at_limit for leg in stops)
             if worst and -worst != self._loss_at_stops:
-                yield Line("Loss at the limit", rupees(-worst), note="if it fills there")
+                yield Line("Loss if the stop slips", rupees(-worst), note="to its limit price")
         if targets := having(self.legs, Role.TARGET):
             gain = total(leg.gain_at_trigger for leg in targets)
             loss = self._loss_at_stops if len(stops) == len(targets) else None
@@ -99,26 +105,9 @@ class Figures:
             yield self._amount("Gain at target", gain, note)
         if self._has_payoff:
             yield from self._payoff_lines()
-
-    def _of_what_is_held(self) -> Iterator[Line]:
-        """What loses its stop, and what changes product."""
-        exposure = self.exposure
-        converted = (it for step in exposure.steps for it in step.action.transfers[:1])
-        for label, quantities in (
-            (
-                "Left with no stop",
-                [(":".join(at[:2]), n) for at, n in exposure.unprotected_unpledged.items()],
-            ),
-            ("Value converted", [(it.instrument_id, it.quantity) for it in converted]),
-        ):
-            if quantities:
-                worth = total(self._market_value(*each) for each in quantities)
-                yield self._amount(label, worth, "at the last price")
-
-    def _market_value(self, instrument_id: str, quantity: int) -> Amount:
-        snapshot = self.exposure.snapshot
-        last, multiplier = snapshot.last_price(instrument_id), snapshot.multiplier(instrument_id)
-        return quantity * last.value * multiplier if last and multiplier else None
+        elif book := book_of_shorts(self._trades, self.exposure):
+            note = "if the stop fails" if stops else "at expiry"
+            yield Line("Max loss", _payoff_texts(book.after)[0], note=note)
 
     def _payoff_lines(self) -> Iterator[Line]:
         labels = ("Max loss", "Max profit", "Break-even")
@@ -127,6 +116,8 @@ class Figures:
             return
         note = None if book.is_whole else "this expiry alone"
         note = note or (f"of all your {book.name}" if book.held else None)
+        if self._may_not_fill:
+            note = ", ".join(filter(None, [note, "if every order fills"]))
         was = _payoff_texts(book.before)[0] if book.before else None
         loss, profit, break_evens = _payoff_texts(book.after)
         yield Line(labels[0], loss, was if was != loss else None, note)
@@ -153,8 +144,21 @@ class Figures:
 
     @cached_property
     def _loss_at_stops(self) -> Amount:
-        gain = total(leg.gain_at_trigger for leg in self._stops)
-        return None if gain is None else -gain
+        return loss_at_triggers(self._stops)
+
+    def _loses_without_limit(self, leg: Leg) -> bool:
+        """A short in shares or futures, with no stop. An option's payoff speaks for it."""
+        effect = leg.effect
+        if not leg.is_bare_short or effect.contract.is_option or leg.order.opens_cover:
+            return False
+        after = self.exposure.after
+        return effect.held is not None and after.unprotected(effect.slot) > 0
+
+    @property
+    def _may_not_fill(self) -> bool:
+        """Whether the payoff counts on one of several orders that is far from filling."""
+        gaps = ((leg.far_gap or 0) * leg.order.signed_quantity for leg in self._trades)
+        return len(self._trades) > 1 and any(gap < 0 for gap in gaps)
 
     # What it takes
 
@@ -170,7 +174,8 @@ class Figures:
 
         if is_together:
             yield self._net_premium()
-        line = self._amount("Value", value, "an estimate" if exposure.is_estimate else None)
+        note = "sales plus purchases" if exposure.is_turnover else None
+        line = self._amount("Value", value, "an estimate" if exposure.is_estimate else note)
         is_in_table = len(exposure.steps) > 1 and len(trades) == 1
         is_in_headline = value is not None and f"{whole_rupees(value)} " in self.proposal.headline
         is_told = is_in_table or is_in_headline or (is_together and self._are_options)
@@ -187,7 +192,8 @@ class Figures:
         yield replace(line, is_minor=is_paid_in_full or exposure.gets_out or not opens)
         if is_paid_in_full and any(leg.order.is_buy for leg in self.legs):
             yield self._amount("Funds available", funds)
-        yield replace(self._amount("Charges", exposure.charges), is_minor=is_only_stops)
+        note = "not counted in the P&L" if having(trades, Role.EXIT) else None
+        yield replace(self._amount("Charges", exposure.charges, note), is_minor=is_only_stops)
 
     def _net_premium(self) -> Line:
         label = "Net premium" if self._are_options else "Net amount"

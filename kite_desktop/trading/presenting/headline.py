@@ -63,7 +63,9 @@ def headline_of_removals(exposure: Exposure) -> str | None:
     """For steps that only cancel. None where their own terms say it best."""
     if len(exposure.steps) == 1 and len(exposure.unprotected) == 1:
         ((slot, quantity),) = exposure.unprotected.items()
-        return f"Remove the stop on {grouped(quantity)} {slot.tradingsymbol}"
+        side = " held long" if exposure.before.held(slot) > 0 else " held short"
+        what = f"{grouped(quantity)} {slot.tradingsymbol}"
+        return f"Remove the stop on {what}{'' if slot.is_delivery else side}"
     return None
 
 
@@ -148,16 +150,28 @@ def _switch(exits: Sequence[Leg], entries: Sequence[Leg]) -> str | None:
 
 
 def _sides(legs: Sequence[Leg]) -> str:
-    """Such as "Sell 3 and buy 4 stocks"."""
-    names = ({it.name for it in legs if it.order.is_buy is side} for side in (False, True))
+    """Such as "Sell 2 and buy 4 options on NIFTY", or "Sell INFY, buy 3 different stocks"."""
+    names = [{it.name for it in legs if it.order.is_buy is side} for side in (False, True)]
     sold, bought = map(len, names)
     kinds = {"option" if it.effect.contract.is_option else it.effect.contract.kind for it in legs}
     noun = {"EQ": "stock", "FUT": "future"}.get(min(kinds), "option") if len(kinds) == 1 else ""
     if not noun or sold + bought < len(legs):
         return f"Place {counted(len(legs), 'order')} on {_underlyings(legs)}"
+    if noun == "stock":
+        sides = (
+            f"{verb} {_stocks(own)}"
+            for verb, own in zip(("sell", "buy"), names, strict=True)
+            if own
+        )
+        return wording.capitalised(", ".join(sides))
     what = counted(bought or sold, noun)
     text = f"Sell {sold} and buy {what}" if sold and bought else f"{_side(legs[0])} {what}"
-    return text if noun == "stock" else f"{text} on {_underlyings(legs)}"
+    return f"{text} on {_underlyings(legs)}"
+
+
+def _stocks(names: set[str]) -> str:
+    """Not "2 stocks", which reads as two shares."""
+    return " and ".join(sorted(names)) if len(names) < 3 else f"{len(names)} different stocks"
 
 
 def _held_things(legs: Sequence[Leg]) -> str:

@@ -14,9 +14,12 @@ from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.proposals.proposal import Step
 from kite_desktop.trading.risk.effect import OrderEffect
 from kite_desktop.trading.risk.exposure import Exposure
-from kite_desktop.trading.risk.value import Amount
+from kite_desktop.trading.risk.value import Amount, total
 
 Describe = Callable[[Order], tuple[Instrument | None, str]]  # its instrument, and that in words
+
+_FAR_FROM_MARKET = Decimal("0.05")
+_FAR_FOR_AN_OPTION = Decimal("0.25")
 
 
 class Role(Enum):
@@ -53,6 +56,22 @@ class Leg:
     @property
     def is_trade(self) -> bool:
         return self.role in (Role.ENTRY, Role.EXIT)
+
+    @property
+    def is_bare_short(self) -> bool:
+        """Whether it opens a short that nothing covers. Shares have no cover to look for."""
+        effect, order = self.effect, self.order
+        if self.role is not Role.ENTRY or order.is_buy or order.is_delivery:
+            return False
+        return bool(effect.uncovers) or effect.contract.kind == "EQ"
+
+    @property
+    def far_gap(self) -> Amount:
+        """Of its limit from the last price, as a fraction. None unless that is far."""
+        if not (self.last and self.order.limit and self.is_trade):
+            return None
+        far = _FAR_FOR_AN_OPTION if self.effect.contract.is_option else _FAR_FROM_MARKET
+        return gap if abs(gap := self.order.limit / self.last - 1) > far else None
 
     @property
     def old(self) -> PendingOrder | None:
@@ -119,6 +138,11 @@ def legs_of(exposure: Exposure, describe: Describe) -> list[Leg]:
 
 def having(legs: Iterable[Leg], *roles: Role) -> list[Leg]:
     return [leg for leg in legs if leg.role in roles]
+
+
+def loss_at_triggers(stops: Iterable[Leg]) -> Amount:
+    gain = total(leg.gain_at_trigger for leg in stops)
+    return None if gain is None else -gain
 
 
 def average_cost(slot: Slot, snapshot: Snapshot) -> Amount:

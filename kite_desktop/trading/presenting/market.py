@@ -1,13 +1,15 @@
-"""The figures for a single instrument: its prices, and what would be held after."""
+"""The figures for an instrument's prices, and for what is held now and would be after."""
 
 from collections.abc import Iterator, Sequence
 
-from kite_desktop.finance.rupees import grouped, price
+from kite_desktop.finance.rupees import grouped, price, rupees
 from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.presenting.legs import Leg, Role
+from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.review.review import Line
 from kite_desktop.trading.risk.exposure import Exposure
+from kite_desktop.trading.risk.value import Amount, total
 
 
 def market_lines(legs: Sequence[Leg], exposure: Exposure, missing: str) -> Iterator[Line]:
@@ -43,6 +45,31 @@ def _last_price(instrument_id: str, snapshot: Snapshot, missing: str) -> Line:
         else:
             note = f"on {at.day} {at:%b} at {at:%H:%M} IST"
     return Line("Last price", price(last.value), note=note)
+
+
+def held_lines(proposal: Proposal, exposure: Exposure, missing: str) -> Iterator[Line]:
+    """What loses its stop, and what changes product."""
+
+    def line(label: str, amount: Amount, note: str | None = None) -> Line:
+        return Line(label, missing) if amount is None else Line(label, rupees(amount), note=note)
+
+    bare = exposure.unprotected_unpledged
+    converted = (it for step in exposure.steps for it in step.action.transfers[:1])
+    for label, quantities in (
+        ("Left with no stop", [(at.instrument_id, n) for at, n in bare.items()]),
+        ("Value converted", [(it.instrument_id, it.quantity) for it in converted]),
+    ):
+        if quantities:
+            worth = total(_market_value(*each, exposure.snapshot) for each in quantities)
+            yield line(label, worth, "at the last price")
+    if cash := proposal.extra_cash:
+        yield line("Extra cash needed", cash.needed)
+        yield line("Funds available", cash.available)
+
+
+def _market_value(instrument_id: str, quantity: int, snapshot: Snapshot) -> Amount:
+    last, multiplier = snapshot.last_price(instrument_id), snapshot.multiplier(instrument_id)
+    return quantity * last.value * multiplier if last and multiplier else None
 
 
 def position_lines(legs: Sequence[Leg], exposure: Exposure, missing: str) -> Iterator[Line]:

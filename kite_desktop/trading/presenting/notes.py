@@ -19,28 +19,16 @@ def notes_for(exposure: Exposure, legs: Sequence[Leg]) -> Iterator[str]:
     awaited = {at for step in steps if not step.follows for at in step.after & traded}
     if any(not steps[at].is_after_market for at in awaited):
         yield (
-            f"A step waits up to {FILL_TIMEOUT} s for those that it comes after to fill. If they "
-            "don't, it is not sent, and nothing is undone."
+            f'A step marked "after" is sent only if those it names fill within {FILL_TIMEOUT} s. '
+            "Either way, whatever has filled stays."
         )
     for closed, opened in (step.action.transfers for step in steps if step.action.transfers):
         if closed.product == "MIS":
             paid = ", and is paid for in full" if opened.product == "CNC" else ""
             yield f"Nothing is bought or sold. It will no longer be closed at the day's end{paid}."
-    stops = having(legs, Role.STOP)
-    resting = {leg.position for leg in having(trades, Role.ENTRY) if not leg.step.at_market}
-    if any(leg.step.follows and leg.step.after & resting for leg in stops):
-        yield (
-            "The entry may rest. Its stop is sent when it ends, for what has filled, and only "
-            "while Kite Desktop is still running on this login."
-        )
-    if stops or any(leg.order.opens_cover for leg in trades):
+    if having(legs, Role.STOP) or any(leg.order.opens_cover for leg in trades):
         yield "A gap in the price can skip a stop, and the loss is then larger."
-    elif any(
-        leg.effect.uncovers
-        and not (leg.order.is_buy or leg.effect.contract.is_option)
-        and leg.effect.opens
-        for leg in trades
-    ):
+    elif any(leg.is_bare_short and not leg.effect.contract.is_option for leg in trades):
         yield "A short loses as the price rises, without limit."
-    elif any(leg.effect.uncovers for leg in having(trades, Role.ENTRY)):
+    elif any(leg.is_bare_short for leg in trades):
         yield "An option sold with no cover can lose many times its premium."

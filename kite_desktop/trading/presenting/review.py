@@ -12,6 +12,7 @@ from kite_desktop.trading.presenting import headline, terms
 from kite_desktop.trading.presenting.figures import Figures
 from kite_desktop.trading.presenting.legs import Leg, Role, having, legs_of
 from kite_desktop.trading.presenting.notes import notes_for
+from kite_desktop.trading.presenting.rolls import roll_warnings
 from kite_desktop.trading.presenting.table import Table
 from kite_desktop.trading.presenting.warnings import warnings_for
 from kite_desktop.trading.proposals.action import Action
@@ -67,16 +68,17 @@ class Presenter:
                 review, table=table.groups(), terms=tuple(shared[0]), flags=tuple(shared[1])
             )
 
+        figures = Figures(proposal, exposure, asked, is_settled)
         warnings = [
             *proposal.warnings,
             *(each for step in exposure.steps for each in self.terms_of(step.action).warnings),
-            *warnings_for(exposure, is_settled=is_settled),
+            *roll_warnings(asked, exposure, figures.book),
+            *warnings_for(exposure, legs, is_settled=is_settled),
         ]
         if is_settled and proposal.sells_holdings_later:
             warnings += wording.about_ddpi(self._assessment.has_ddpi)
         # A plan's own headline no longer holds once its exits have been cut down.
         is_as_planned = not asked or (exposure.steps == proposal.steps and not exposure.idle)
-        figures = Figures(proposal, exposure, asked, is_settled)
         return replace(
             review,
             headline=self.in_words((proposal.headline if is_as_planned else "") or review.headline),

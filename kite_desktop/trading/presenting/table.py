@@ -25,7 +25,7 @@ from kite_desktop.trading.risk.value import Amount, total
 _SALES, _PURCHASES = "Sales", "Purchases"
 _STOPS, _TARGETS = "Stops, which wait for their triggers", "Targets, which wait for their triggers"
 _LATER = "Placed by Kite when the condition is met"
-_WITH_EXITS, _REMOVALS = "Stops and orders that go with what is exited", "Cancellations"
+_WITH_EXITS, _REMOVALS = "Stops and orders to cancel or reduce", "Cancellations"
 _OTHERS, _IDLE = "Changes", "Not sent: nothing is left to exit or protect"
 _LAST = (_WITH_EXITS, _IDLE)
 _HEADINGS = {_STOPS: ("Trigger", "Loss if it fires"), _TARGETS: ("Trigger", "Gain if it fires")}

@@ -1,51 +1,47 @@
 """The warnings in a review that come from a proposal's effect on the account."""
 
-from collections.abc import Iterator
-from decimal import Decimal
+from collections.abc import Iterator, Sequence
 
 from kite_desktop.finance.rupees import grouped, price, rupees
 from kite_desktop.portfolio.ledger import Slot
 from kite_desktop.portfolio.pending import PendingOrder, most_that_can_fill
 from kite_desktop.portfolio.snapshot import Part
+from kite_desktop.trading.presenting.legs import Leg, Role, having
 from kite_desktop.trading.proposals.proposal import Step
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.risk.effect import OrderEffect, parts_behind
 from kite_desktop.trading.risk.exposure import Exposure
 
-_FAR_FROM_MARKET = Decimal("0.05")
-_FAR_FOR_AN_OPTION = Decimal("0.25")
 
-
-def warnings_for(exposure: Exposure, *, is_settled: bool) -> Iterator[str]:
+def warnings_for(exposure: Exposure, legs: Sequence[Leg], *, is_settled: bool) -> Iterator[str]:
     for position in sorted(exposure.idle):
         symbol = exposure.steps[position].action.adds[0].order.tradingsymbol
         yield f"Nothing is left to exit or protect in {symbol}, so that will not be sent."
-    for step, effect in zip(exposure.steps, exposure.effects, strict=True):
-        for each in effect.orders:
-            yield from _about_the_price(each, step, exposure, is_settled)
-            if is_settled or each.held is not None:
-                yield from _about_the_position(each, step, exposure)
+    for leg in legs:
+        yield from _about_the_price(leg, exposure, is_settled)
+        if is_settled or leg.effect.held is not None:
+            yield from _about_the_position(leg.effect, leg.step, exposure)
+    resting = {leg.position for leg in having(legs, Role.ENTRY) if not leg.step.at_market}
+    if any(leg.step.follows and leg.step.after & resting for leg in having(legs, Role.STOP)):
+        yield (
+            "The stop is set only after your order fills, and only if Kite Desktop is then still "
+            "running on this login. If part fills, it gets its stop once the rest is cancelled."
+        )
     yield from _about_funds(exposure)
     if is_settled:
         yield from _about_stops(exposure)
 
 
-def _about_the_price(
-    each: OrderEffect, step: Step, exposure: Exposure, is_settled: bool
-) -> Iterator[str]:
-    order, snapshot = each.order, exposure.snapshot
-    if each.pending.is_on_the_market and not step.action.adds[0].is_on_the_market:
+def _about_the_price(leg: Leg, exposure: Exposure, is_settled: bool) -> Iterator[str]:
+    order, step, snapshot = leg.order, leg.step, exposure.snapshot
+    if leg.pending.is_on_the_market and not step.action.adds[0].is_on_the_market:
         yield "The alert's condition holds already, so its orders would be placed at once."
     elif is_settled and step.action.may_trade_at_once(snapshot):
         yield "It can't be told whether the alert's condition holds. If so, it trades at once."
-    last = snapshot.last_price(order.instrument_id)
-    if not (last and order.limit and each.pending.is_on_the_market):
-        return
-    far = _FAR_FOR_AN_OPTION if each.contract.is_option else _FAR_FROM_MARKET
-    if abs(gap := order.limit / last.value - 1) > far:
+    if (gap := leg.far_gap) and order.limit and leg.last:
         yield (
             f"{price(order.limit)} is {abs(gap):.0%} {'above' if gap > 0 else 'below'} "
-            f"{order.tradingsymbol}'s last price of {price(last.value)}."
+            f"{order.tradingsymbol}'s last price of {price(leg.last)}."
         )
 
 

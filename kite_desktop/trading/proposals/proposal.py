@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, Self
 
 from kite_desktop.broker.writes import Write
@@ -48,6 +49,14 @@ class Step:
 
 
 @dataclass(frozen=True)
+class ExtraCash:
+    """What a conversion takes beyond the margin that is already held. None is unknown."""
+
+    needed: Decimal | None
+    available: Decimal | None
+
+
+@dataclass(frozen=True)
 class Proposal:
     """The gate has `planning` put the steps in order, and add what else must go with them."""
 
@@ -57,6 +66,7 @@ class Proposal:
     keep_stops: bool = False
     headline: str = ""  # a plan's own, such as "Put stops on 15 holdings"
     left_out: tuple[str, ...] = ()  # what a plan did not cover, and why
+    extra_cash: ExtraCash | None = None
     snapshot: Snapshot | None = field(default=None, compare=False)  # any that it was made from
 
     @classmethod

@@ -118,9 +118,10 @@ class Review:
     notes: tuple[str, ...] = ()  # how it will go
     left_out: tuple[str, ...] = ()
     news: str = ""  # the last change that mattered, since it was first shown
+    refusal: str = ""  # why, since then, approving it would send nothing
 
     def __post_init__(self) -> None:
-        _make_plain(self, "headline", "subject", "news")
+        _make_plain(self, "headline", "subject", "news", "refusal")
         _make_plain(self, "warnings", "terms", "flags", "notes", "left_out")
 
     @property
@@ -135,7 +136,7 @@ class Review:
         """For a client's form. The details come last, as they can't be folded."""
         blocks = [
             [self.title, self.subject, " · ".join((*self.terms, *self.flags))],
-            [self.news and f"Changed: {self.news}"],
+            [self.refusal, self.news and f"Changed: {self.news}"],
             *(group.as_lines() for group in self.table),
             [f"{line.label}: {line}" for line in self.figures],
             [f"Warning: {each}" for each in self.warnings],

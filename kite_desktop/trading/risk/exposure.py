@@ -37,6 +37,13 @@ class Exposure:
         return total(effect.value for effect in traded or self.effects)
 
     @property
+    def is_turnover(self) -> bool:
+        """Whether `value` is its sales and purchases added up. That of options may be a margin."""
+        traded = [each for each in self.orders if not each.pending.trigger]
+        sides = {each.order.is_buy for each in traded}
+        return len(sides) == 2 and not any(each.contract.is_option for each in traded)
+
+    @property
     def opening_value(self) -> Amount:
         return total(effect.opening_value for effect in self.effects)
 

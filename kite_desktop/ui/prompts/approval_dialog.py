@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.trading.approval.approval import Approval, Consent
-from kite_desktop.trading.approval.confirmation import ROUNDED_VALUE
+from kite_desktop.trading.approval.confirmation import IN_RUPEES
 from kite_desktop.trading.errors import declined
 from kite_desktop.trading.review.review import Review
 from kite_desktop.ui.prompts.prompt import Prompt
@@ -169,7 +169,7 @@ class ApprovalDialog(Prompt):
         is_settled = self.approval.assessment.is_settled
         wanted = self.approval.must_type if is_settled else None
         if wanted:
-            number = ("₹" if wanted[0] == ROUNDED_VALUE else "") + grouped(wanted[1])
+            number = ("₹" if wanted[0] in IN_RUPEES else "") + grouped(wanted[1])
             self._instruction.setText(f"To approve, type the {wanted[0]}: {number} ")
             self.confirmation.setAccessibleName(f"Type the {wanted[0]} to approve")
         else:

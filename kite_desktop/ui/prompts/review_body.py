@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QWidget
 
 from kite_desktop.trading.review.review import Review, Section
 from kite_desktop.ui.prompts.steps_area import StepsArea
-from kite_desktop.ui.review.parts import Figures, Heading, Remarks, details_text
+from kite_desktop.ui.review.parts import Figures, Heading, Labels, Remarks, details_text
 from kite_desktop.ui.review.payoff_chart import PayoffChart
-from kite_desktop.ui.widgets import Part, card, column, label, panel, row, scrolling
+from kite_desktop.ui.widgets import Part, card, column, panel, row, scrolling
 
 _GAP = 10
 _MOST_REMARK_LINES = 11
@@ -33,7 +33,7 @@ class ReviewBody(QWidget):
         self.steps = StepsArea() if review.table else None
         self._heading, self._remarks, self._chart = Heading(), Remarks(), PayoffChart()
         self._figures = Figures(columns=max(int(self.width() / digit / _FIGURE), 2))
-        self._news = label(role="news")
+        self._news = Labels(spacing=0)
         self._chart_card, self._figure_card = card(self._chart), card(self._figures)
         self._remark_area = _keyboard_scrolling(panel(column(self._remarks)), "Warnings")
         self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -58,8 +58,10 @@ class ReviewBody(QWidget):
         for part in (self._heading, self._figures, self._chart, self._remarks, self.steps):
             if part:
                 part.show_review(review)
-        self._news.setText(f"Changed since it was first shown: {review.news}")
-        self._news.setVisible(bool(review.news))
+        news = review.news and f"Changed since it was first shown: {review.news}"
+        text = "\n".join(filter(None, [review.refusal, news]))
+        self._news.set_texts([(text, "news", "bad" if review.refusal else "")])
+        self._news.setVisible(bool(text))
         self._chart_card.setVisible(bool(review.chart) and self._has_room_for_chart)
         self._figure_card.setVisible(bool(review.figures))
         self._remark_area.setVisible(bool(review.warnings or review.left_out or review.notes))

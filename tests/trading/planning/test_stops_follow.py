@@ -253,7 +253,7 @@ async def test_stops_on_short_options_are_described_by_the_loss_if_they_fire(tra
     assert preview["warnings"] == []
     assert "Max profit" not in preview["context"]
     assert preview["context"]["Loss if stopped"].startswith("₹13,000.00")
-    assert preview["context"]["Loss at the limit"].startswith("₹13,520.00")
+    assert preview["context"]["Loss if the stop slips"].startswith("₹13,520.00")
 
 
 @pytest.mark.parametrize("target", [40, 100])

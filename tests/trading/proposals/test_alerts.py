@@ -59,7 +59,7 @@ async def test_an_order_placing_alert_reads_as_a_sentence_and_does_what_it_says(
     asked = await trader.ask("alerts create", **alert | {"lhs_tradingsymbol": "infy"})
     await asked.approve()
 
-    assert asked.review.headline == "Sell 1 and buy 1 stock when an alert fires"
+    assert asked.review.headline == "Sell TCS, buy INFY when an alert fires"
     assert asked.review.subject == (
         "When the price of NSE:INFY is at or below 1,400, Kite places the orders below."
     )

@@ -51,7 +51,7 @@ async def test_an_iron_condor_is_priced_in_one_call_and_placed_in_another(trader
     assert context["Net premium"] == "₹15,600.00 (you receive)"
     assert (context["Max profit"], context["Max loss"]) == ("₹15,600.00", "₹23,400.00")
     assert context["Break-even"] == "25,680 and 26,320"
-    assert "waits up to 30 s" in asked.review.notes[0]
+    assert "fill within 30 s" in asked.review.notes[0]
     assert asked.review.title == "Sell an iron condor on NIFTY, risking ₹23,400"
     assert [sorted(step.after) for step in asked.approval.proposal.steps] == [[], [], [0], [1]]
     assert (result["status"], states(result)) == ("sent", ["filled"] * 4)

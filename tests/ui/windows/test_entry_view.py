@@ -39,5 +39,5 @@ async def test_a_basket_comes_back_from_the_journal_with_its_table(rig, assistan
 
     (view := entry_view(await rig.core.trading.journal.get(asked.id), print)).show()
 
-    assert "Buy 2 stocks" in text_of(view)
+    assert "Buy INFY and TCS" in text_of(view)
     assert "2. Buy 2 TCS at ≈ ₹3,200.00" in view.findChild(StepTable).accessibleDescription()
