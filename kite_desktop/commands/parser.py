@@ -30,6 +30,9 @@ examples:
 
 exit codes: 0 done, 1 failed, 2 wrong usage, 3 not running or not logged in"""
 
+# To find the terminal's width, argparse would load three compression libraries into every relay.
+_LAYOUT = functools.partial(argparse.HelpFormatter, width=78)
+
 
 def parse_command(arguments: list[str]) -> Callable[[], int]:
     """The chosen subcommand, imported and ready to run. Exits after help or a usage error."""
@@ -41,7 +44,7 @@ def parse_command(arguments: list[str]) -> Callable[[], int]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    common = argparse.ArgumentParser(add_help=False)
+    common = argparse.ArgumentParser(add_help=False, formatter_class=_LAYOUT)
     common.add_argument(
         "--profile",
         metavar="NAME",
@@ -52,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="kite",
         description="Connect AI assistants to Zerodha Kite, with you approving every trade.",
         epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=functools.partial(argparse.RawDescriptionHelpFormatter, width=78),
         parents=[common],
         allow_abbrev=False,
     )
@@ -64,7 +67,12 @@ def _parser() -> argparse.ArgumentParser:
     ) -> argparse.ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
         command: argparse.ArgumentParser = to.add_parser(
-            name, help=summary, description=description, parents=[common], allow_abbrev=False
+            name,
+            help=summary,
+            description=description,
+            formatter_class=_LAYOUT,
+            parents=[common],
+            allow_abbrev=False,
         )
         command.set_defaults(run=run)
         return command
