@@ -99,6 +99,16 @@ def expiry_of(exchange: str, day: date) -> datetime:
     return datetime.combine(day, _HOURS.get(exchange, _SHARES).options_expire, IST)
 
 
+def closed_note(exchange: str, now: datetime) -> str | None:
+    """Such as "NSE is closed until 09:15 tomorrow". None if it may be trading."""
+    now = now.astimezone(IST)
+    hours = hours_of(exchange, now.date())
+    is_in_hours = hours.pre_open <= now.time() < hours.last_trade
+    if exchange not in _HOURS or (is_in_hours and _opens_on(exchange, now.date())):
+        return None
+    return f"{exchange} is closed until {_next_opening(exchange, now)}"
+
+
 def hours_note(order: Order, now: datetime) -> str | None:
     """What the time of day means for an order sent now, if it means anything."""
     if (exchange := order.exchange) not in _HOURS:
@@ -108,8 +118,7 @@ def hours_note(order: Order, now: datetime) -> str | None:
     hours = hours_of(exchange, today)
     is_amo = order.variety == "amo"
 
-    if not (_opens_on(exchange, today) and hours.pre_open <= at < hours.last_trade):
-        closed = f"{exchange} is closed until {_next_opening(exchange, now)}"
+    if closed := closed_note(exchange, now):
         if is_amo:
             return f"{closed}, when this after-market order goes to it."
         return f"{closed}; Kite will refuse this unless it is an after-market order."

@@ -1,6 +1,11 @@
-"""Offering to reprice an exit that took its stop away and then did not fill."""
+"""Offers for a position whose stop order made way for something that then did not happen.
+
+An exit can be repriced. After a conversion, the stop can be put back.
+"""
 
 import contextlib
+from collections.abc import Callable
+from functools import partial
 
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.frontend import Frontend, Notice, Offer
@@ -8,6 +13,7 @@ from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.models.order import Order, new_tag
 from kite_desktop.broker.writes import as_fields
 from kite_desktop.finance.rupees import grouped
+from kite_desktop.portfolio.pending import PendingOrder
 from kite_desktop.portfolio.reader import read_snapshot
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.approval.approval import DEADLINE, Approval, Caller
@@ -18,8 +24,10 @@ from kite_desktop.trading.proposals.orders.modify import ModifyOrder
 from kite_desktop.trading.proposals.orders.place import PlaceOrder
 from kite_desktop.trading.proposals.orders.rules import AUTOMATIC_PROTECTION
 from kite_desktop.trading.proposals.proposal import Proposal
+from kite_desktop.trading.proposals.resizing import placed_again
 
 _CALLER = Caller("Kite Desktop", connection="bare exits", is_self_reported=False)
+_PARTS = (Part.ORDERS, Part.POSITIONS, Part.HOLDINGS)
 _AT_MARKET = as_fields(order_type="MARKET", market_protection=AUTOMATIC_PROTECTION)
 
 
@@ -29,21 +37,22 @@ class BareExits:
         self._frontend = frontend
         self._tasks = Tasks()
 
-    def offer_to_reprice(self, approval: Approval, position: int) -> None:
-        self._tasks.start(self._offer(approval, position))
+    def offer(self, approval: Approval, position: int) -> None:
+        is_conversion = approval.assessment.shown.steps[position].action.transfers
+        offering = self._offer_the_stop if is_conversion else self._offer_to_reprice
+        self._tasks.start(offering(approval, position))
 
     async def close(self) -> None:
         await self._tasks.cancel()
 
-    async def _offer(self, approval: Approval, position: int) -> None:
+    async def _offer_to_reprice(self, approval: Approval, position: int) -> None:
         account, attempt = approval.account, approval.entry.attempts[position]
         order = approval.assessment.shown.steps[position].action.adds[0].order
-        parts = [Part.ORDERS, Part.POSITIONS, Part.HOLDINGS]
         with contextlib.suppress(UserError, TimeoutError):
-            snapshot = await read_snapshot(account, *parts)
+            snapshot = await read_snapshot(account, *_PARTS)
             ledger = snapshot.ledger
             bare = ledger.unprotected(ledger.slot_of(order))
-            if snapshot.has(*parts) and not bare:
+            if snapshot.has(*_PARTS) and not bare:
                 return
             news = f"{grouped(bare or order.quantity)} {order.tradingsymbol} is open with no stop."
             if not attempt.went_wrong:  # or the approval's own notification says so
@@ -52,20 +61,46 @@ class BareExits:
             if attempt.status == "unknown":
                 return
             offer = Offer("Exit at the price now?", f"The exit did not fill. {news}", "Review exit")
-            async with account.clock.timeout(DEADLINE):
-                if not await self._frontend.offer(offer):
-                    return
-            await self._propose(approval, order, attempt)
+            await self._propose(approval, offer, "exit", partial(_repriced, order, attempt))
 
-    async def _propose(self, approval: Approval, order: Order, attempt: Attempt) -> None:
+    async def _offer_the_stop(self, approval: Approval, position: int) -> None:
+        steps, attempts = approval.assessment.shown.steps, approval.entry.attempts
+        if attempts[position].status == "unknown":
+            return
+        taken = (steps[at].action for at in steps[position].after)
+        stops = partial(_put_back, [it for action in taken for it in action.replaces if it.is_stop])
+        with contextlib.suppress(UserError, TimeoutError):
+            if stops(await read_snapshot(approval.account, *_PARTS)):
+                body = f"'{attempts[position].headline}' did not happen, and its stop has gone."
+                offer = Offer("Put the stop back?", body, "Review stop")
+                await self._propose(approval, offer, "stop", stops)
+
+    async def _propose(
+        self, approval: Approval, offer: Offer, noun: str, make: Callable[[Snapshot], list[Action]]
+    ) -> None:
+        """If the person takes the offer. Raises TimeoutError if they don't answer."""
         account = approval.account
+        async with account.clock.timeout(DEADLINE):
+            if not await self._frontend.offer(offer):
+                return
         try:
-            snapshot = await read_snapshot(account, Part.ORDERS, Part.POSITIONS, Part.HOLDINGS)
-            if actions := _repriced(order, attempt, snapshot):
+            if actions := make(await read_snapshot(account, *_PARTS)):
                 proposal = Proposal.of(*actions, shape="plan" if actions[1:] else "single")
                 await self._gate.propose(account, approval.login, proposal, _CALLER)
         except UserError as error:
-            self._frontend.notify(Notice("The exit could not be proposed", str(error)))
+            self._frontend.notify(Notice(f"The {noun} could not be proposed", str(error)))
+
+
+def _put_back(stops: list[PendingOrder], snapshot: Snapshot) -> list[Action]:
+    """As much of each as the position now has room for."""
+    ledger, actions = snapshot.ledger.copy(), list[Action]()
+    for stop in stops:
+        slot = ledger.slot_of(stop.order)
+        if ledger.held(slot) * stop.order.signed_quantity < 0:
+            quantity = min(stop.order.quantity, ledger.free_to_exit(slot))
+            actions += (again := placed_again(stop.order, quantity, snapshot))
+            ledger.add(each for action in again for each in action.adds)
+    return actions
 
 
 def _repriced(order: Order, attempt: Attempt, snapshot: Snapshot) -> list[Action]:

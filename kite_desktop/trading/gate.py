@@ -32,6 +32,7 @@ from kite_desktop.trading.execution.executor import Executor
 from kite_desktop.trading.execution.follower import Follower
 from kite_desktop.trading.journal.store import Journal
 from kite_desktop.trading.planning.arrange import arrange, read_for_arranging, reader_for
+from kite_desktop.trading.planning.stops import check_not_closed
 from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.risk import daily_loss
 from kite_desktop.trading.risk.assessment import Assessment
@@ -226,7 +227,10 @@ class Gate:
         reader, since = reader_for(account, proposal)
         try:
             await read_for_arranging(proposal, reader, account.clock, since)
-            assessment = Assessment(account, arrange(proposal, reader.snapshot), reader, since)
+            proposal = arrange(proposal, reader.snapshot)
+            if not account.is_practice:  # which trades at all hours
+                check_not_closed(proposal.steps, reader.snapshot, account.clock.now())
+            assessment = Assessment(account, proposal, reader, since)
             yield Approval(id, account, login, assessment, caller)
         except BaseException:
             await reader.close()

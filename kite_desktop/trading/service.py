@@ -42,7 +42,7 @@ class Trading:
         )
         self._bare_exits = BareExits(self.gate, frontend)
         self._loss_offers, self._loss_watches = LossOffers(self.gate, frontend), Tasks()
-        executor.left_bare.connect(self._bare_exits.offer_to_reprice)
+        executor.left_bare.connect(self._bare_exits.offer)
 
     def start(self) -> None:
         self.follower.start()

@@ -211,6 +211,7 @@ class Approval:
                     raise ApprovalFailed("timeout", "Nobody approved it within two minutes.")
                 if self.assessment.is_settled:
                     daily_loss.check_exits_only(self.account, self.assessment.shown)
+                    limits.check_budget(self.proposal.budget, self.assessment.exposure.cost)
             elif silence > _LONGEST_HEARTBEAT and not self.entry.is_standing_by:
                 raise ApprovalFailed("timeout", "The computer slept, or its clock was changed.")
         except ApprovalFailed as error:

@@ -20,7 +20,7 @@ from kite_desktop.trading.planning.stops import cuts, spared, stops_of
 from kite_desktop.trading.proposals.proposal import Step
 from kite_desktop.trading.proposals.resizing import resize
 from kite_desktop.trading.risk import daily_loss, limits
-from kite_desktop.trading.risk.changes import worsening
+from kite_desktop.trading.risk.changes import added_risk, passed_stop, worsening
 from kite_desktop.trading.risk.effect import Effect, effect_of
 from kite_desktop.trading.risk.exposure import cut_to_fit
 from kite_desktop.trading.risk.value import ZERO, total
@@ -46,12 +46,10 @@ class LastCheck:
     async def read(self, position: int, since: float) -> None:
         """Read what the step depends on, as of `since` or later."""
         attempt = self._approval.entry.attempts[position]
+        cleared = (*self._cleared_by(position), *self._conversions_after(position))
         await asyncio.gather(
             self._shown.steps[position].action.reread(self._approval.account, attempt),
-            *(
-                self.reading.refresh(each, since)
-                for each in (position, *self._cleared_by(position))
-            ),
+            *(self.reading.refresh(each, since) for each in (position, *cleared)),
         )
 
     def judge(self, position: int) -> Step:
@@ -60,8 +58,8 @@ class LastCheck:
         if position in self._shown.idle and (not step.refits or position in self.reading.unchecked):
             raise self._nothing_left(position)
         step.action.verify(snapshot)
-        # Nor is a stop taken away for a reversal that the loss limit would then refuse.
-        for at in (position, *self._cleared_by(position)):
+        # Nor is a stop taken away for a reversal or conversion that the loss limit would refuse.
+        for at in (position, *self._cleared_by(position), *self._conversions_after(position)):
             checked = None if at in self.reading.unchecked else snapshot
             daily_loss.check(self._approval.account, self._shown.effects[at], checked)
         if position in self.reading.unchecked:
@@ -77,6 +75,9 @@ class LastCheck:
         step, effect = self._compared(position, ledger)
         if step.follows and effect.unprotects > self._shown.effects[position].unprotects:
             raise changed("What it protects is still held, so it stays.")
+        passed = passed_stop(self._shown, position, snapshot)
+        if reason := passed or added_risk(self._shown, position, effect):
+            raise changed(reason)
         self._count_growth(position, effect)
         self._exits.add(effect, ledger)
         return step
@@ -155,6 +156,10 @@ class LastCheck:
             return []
         return [at for at, it in enumerate(steps) if position in it.after and it.at_market]
 
+    def _conversions_after(self, position: int) -> list[int]:
+        steps = enumerate(self._shown.steps)
+        return [at for at, it in steps if position in it.after and it.action.transfers]
+
     def _nothing_left(self, position: int) -> ApprovalFailed:
         step, attempts = self._shown.steps[position], self._approval.entry.attempts
         for at in step.after:
@@ -226,6 +231,7 @@ class LastCheck:
         ]
         growth, store = sum(rises, ZERO), approval.account.policy_store
         grown = self._growth + growth
+        limits.check_budget(approval.proposal.budget, total([self._shown.cost, grown]))
         used = store.used_today - approval.entry.attempts[position].counted
         value, added = total([self._shown.opening_value, grown]), total([shown.added_value, growth])
         limits.check_amounts(store.policy, value, added, used)

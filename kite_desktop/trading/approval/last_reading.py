@@ -36,7 +36,10 @@ class LastReading:
             return
         vital = readings.vital_parts(step, effect)
         vital |= daily_loss.parts_for(self._approval.account, effect)
-        times = self._times(readings.parts_to_check(step, effect) | vital, since)
+        parts = readings.parts_to_check(step, effect) | vital
+        if any(self._shown.stops_to_follow(position)):
+            parts.add(Part.QUOTES)
+        times = self._times(parts, since)
         if readings.only_protects_shares(effect):
             times = await self._sparing_what_is_held(times, since)
         await self._refresh(times, briefly=True)

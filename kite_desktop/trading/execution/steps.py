@@ -196,9 +196,9 @@ class StepRunner:
                 sender.tell_of_part_fill(position)
 
     def _is_bare_exit(self, position: int) -> bool:
-        """Whether its stop order has gone, and it has failed or is slow to fill."""
+        """Whether an exit or a conversion took a stop order away, and failed or is slow."""
         step = self._steps[position]
-        if not step.at_market or self._is_with_the_person(position):
+        if not (step.at_market or step.action.transfers) or self._is_with_the_person(position):
             return False
         return self._state(position) in ("live", "failed") and any(
             self._attempts[at].state == "accepted"

@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from kite_desktop.base.errors import InvalidInput
+from kite_desktop.broker.market_hours import closed_note
+from kite_desktop.broker.models.order_status import Phase
 from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import PendingOrder, Source, most_that_can_fill
 from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.proposals.orders.cancel import CancelOrder
 from kite_desktop.trading.proposals.orders.place import PlaceOrder
 from kite_desktop.trading.proposals.proposal import Step
-from kite_desktop.trading.proposals.resizing import resize
+from kite_desktop.trading.proposals.resizing import placed_again, resize
 
 
 def stop_steps(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
@@ -25,7 +28,7 @@ def stop_steps(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
             if not each.order.opens_cover:
                 after.fill(each.order)
                 exited[slot] = before.held(slot)
-    added = []
+    added: list[Step] = []
     for slot, held in exited.items():
         left = max(after.held(slot) * (1 if held > 0 else -1), 0)
         if left >= abs(held):
@@ -34,7 +37,19 @@ def stop_steps(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
         for source, quantity in cuts(stops, max(left - spared(slot, snapshot), 0)).items():
             if action := resize(source, quantity, snapshot):
                 added.append(Step(action, follows=source.kind != "order", refits=True))
+            elif source.kind == "order":
+                added += _replacing_an_iceberg(source, quantity, len(steps) + len(added), snapshot)
     return added
+
+
+def _replacing_an_iceberg(stop: Source, quantity: int, at: int, snapshot: Snapshot) -> list[Step]:
+    """It can't be resized, so an ordinary stop takes its place. The steps start at `at`."""
+    row = snapshot.order(stop.id)
+    if not (row and row.variety == "iceberg" and row.is_awaiting_trigger):
+        return []
+    smaller = placed_again(row.order, quantity, snapshot)
+    cancellation = Step(CancelOrder.of(row, snapshot.lookup))
+    return [cancellation, *(Step(action, after=frozenset({at})) for action in smaller)]
 
 
 def check_no_bracket(steps: Sequence[Step], snapshot: Snapshot) -> None:
@@ -67,6 +82,23 @@ def check_no_bracket(steps: Sequence[Step], snapshot: Snapshot) -> None:
                 f"A stop order and a target order on {slot.tradingsymbol} would not cancel each "
                 "other: after one filled, the other could open a position. Use a two-leg GTT for "
                 "CNC, MTF or NRML. For MIS, use only a stop, or a cover order. Nothing was sent."
+            )
+
+
+def check_not_closed(steps: Sequence[Step], snapshot: Snapshot, now: datetime) -> None:
+    """An after-market stop is not taken away for an exit that Kite is sure to refuse.
+
+    That it is still queued bears out our table of hours, which alone would not block an exit.
+    """
+    cleared = (steps[at] for step in steps if step.at_market for at in step.after)
+    for old in (each for step in cleared for each in step.action.replaces if each.is_stop):
+        row = snapshot.order(old.source.id)
+        is_queued = row and row.variety == "amo" and row.phase is Phase.ON_ITS_WAY
+        if is_queued and (closed := closed_note(old.order.exchange, now)):
+            raise InvalidInput(
+                f"{closed}, so Kite would refuse the exit from {old.order.tradingsymbol} after its "
+                "stop had been cancelled. Cancel the stop by its id and place an after-market "
+                "order, or exit at the open. Nothing was sent."
             )
 
 

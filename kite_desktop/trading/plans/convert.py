@@ -15,7 +15,7 @@ from kite_desktop.broker.models.position import Position
 from kite_desktop.catalog.instrument import split_id
 from kite_desktop.finance.rupees import grouped, price, rupees
 from kite_desktop.portfolio.ledger import Slot
-from kite_desktop.portfolio.pending import PendingOrder, Source
+from kite_desktop.portfolio.pending import PendingOrder, Source, most_that_can_fill
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.journal.entry import Shape
 from kite_desktop.trading.planning.stops import cuts
@@ -125,6 +125,14 @@ def _check(draft: Draft, request: ConvertRequest, row: Position, old: Slot, quan
         quantity > held or quantity <= held - sum(it.unfilled.quantity for it in covers),
         "a cover order's position can't be converted",
     )
+    ledger = draft.snapshot.ledger
+    new = ledger.canonical(Slot(row.exchange, row.tradingsymbol, request.new_product))
+    if (other := ledger.held(new)) * row.quantity < 0:
+        require_that(
+            most_that_can_fill(ledger.exits(new)) <= max(abs(other) - quantity, 0),
+            f"it would offset the {wording.position(other)} held as {new.product}, whose stops or "
+            "targets could then open a position; cancel those first",
+        )
     draft.validator.finish()
 
 

@@ -17,6 +17,7 @@ from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.plans import naming
 from kite_desktop.trading.plans.arguments import Instruments, PlanRequest, Product, number_within
 from kite_desktop.trading.plans.closing import close, live_orders, sellable, why_not_all
+from kite_desktop.trading.plans.contracts import is_thinly_traded
 from kite_desktop.trading.plans.draft import Draft, Unworkable, order_in
 from kite_desktop.trading.plans.reading import read_for_plan, require
 from kite_desktop.trading.proposals.proposal import Proposal
@@ -48,8 +49,14 @@ async def propose_exit(account: Account, request: ExitRequest) -> Proposal:
     def quoting(snapshot: Snapshot) -> list[str]:
         return [slot.instrument_id for slot in _chosen(request, snapshot)]
 
+    def needs_quotes(snapshot: Snapshot) -> bool:
+        """Whether nothing could be exited without them, so that waiting holds nothing up."""
+        held = [slot for slot in _chosen(request, snapshot) if snapshot.ledger.held(slot)]
+        thin = [it for it in held if is_thinly_traded(it, snapshot.lookup.find(*it[:2]))]
+        return bool(held) and thin == held and not request.price
+
     needed = [Part.POSITIONS, Part.ORDERS, *[Part.HOLDINGS] * _may_sell_holdings(request)]
-    return plan_exit(request, await read_for_plan(account, needed, quoting))
+    return plan_exit(request, await read_for_plan(account, needed, quoting, needs_quotes))
 
 
 def plan_exit(request: ExitRequest, snapshot: Snapshot) -> Proposal:

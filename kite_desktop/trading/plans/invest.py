@@ -1,5 +1,7 @@
 """`plan invest`: spreading an amount over shares by weight."""
 
+from dataclasses import replace
+
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.text import counted
 from kite_desktop.finance.rupees import rupees
@@ -44,4 +46,4 @@ def plan_invest(request: InvestRequest, snapshot: Snapshot) -> Proposal:
     bought = [slot.tradingsymbol for slot, it in zip(priced, quantities, strict=True) if it]
     what = bought[0] if len(bought) == 1 else counted(len(bought), "stock")
     headline = f"Invest {whole_rupees(value_of(quantities, targets))} in {what}"
-    return draft.finish(headline, if_empty="Nothing can be bought")
+    return replace(draft.finish(headline, if_empty="Nothing can be bought"), budget=request.amount)

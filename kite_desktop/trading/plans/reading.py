@@ -17,10 +17,12 @@ async def read_for_plan(
     account: Account,
     needed: Collection[Part],
     quoting: Callable[[Snapshot], Iterable[str]] = lambda _: (),
+    needs_quotes: Callable[[Snapshot], bool] = lambda _: False,
 ) -> Snapshot:
     """Wait for the `needed` parts, and only briefly for the rest, so that they can't hold it up.
 
-    `quoting` picks the instruments to price, once the lists are in. Raises only LoginRequired.
+    `quoting` picks the instruments to price, once the lists are in, and `needs_quotes` says
+    whether to wait for those prices after all. Raises only LoginRequired.
     """
     reader = SnapshotReader(account, Snapshot(await account.catalog.lookup_when_ready()))
     since = account.clock.monotonic()
@@ -35,6 +37,7 @@ async def read_for_plan(
         await read({*LISTS, *needed} - {Part.QUOTES})
         reader.instruments = list(dict.fromkeys(quoting(reader.snapshot)))
         if reader.instruments:
+            needed = [*needed, *[Part.QUOTES] * needs_quotes(reader.snapshot)]
             await read([Part.QUOTES, Part.FUNDS])  # the dialog will want the funds
     finally:
         await reader.close()

@@ -102,9 +102,10 @@ class Table:
             sides = (("bid", quote.bid), ("ask", quote.ask))
             notes.append(", ".join(f"{name} {price(at)}" for name, at in sides if at))
         is_cut = not leg.step.leg
+        change = "Reduce" if leg.step.action.replaces else "Place"
         return Row(
             step=self._number(leg.position),
-            verb="Reduce" if is_cut else wording.capitalised(order.transaction_type.lower()),
+            verb=change if is_cut else wording.capitalised(order.transaction_type.lower()),
             tone="remove" if is_cut else wording.tone(order),
             contract=f"{_what(leg.pending, is_stop=leg.role is Role.STOP)} on {leg.name}"
             if is_cut

@@ -9,6 +9,7 @@ from kite_desktop.portfolio.snapshot import Part
 from kite_desktop.trading.presenting.legs import Leg, Role, having
 from kite_desktop.trading.proposals.proposal import Step
 from kite_desktop.trading.review import wording
+from kite_desktop.trading.risk.changes import passed_stop
 from kite_desktop.trading.risk.effect import OrderEffect, parts_behind
 from kite_desktop.trading.risk.exposure import Exposure
 
@@ -17,6 +18,9 @@ def warnings_for(exposure: Exposure, legs: Sequence[Leg], *, is_settled: bool) -
     for position in sorted(exposure.idle):
         symbol = exposure.steps[position].action.adds[0].order.tradingsymbol
         yield f"Nothing is left to exit or protect in {symbol}, so that will not be sent."
+    for position in range(len(exposure.steps)):
+        if passed := passed_stop(exposure, position, exposure.snapshot):
+            yield f"{passed} While it is, the entry will not be sent."
     for leg in legs:
         yield from _about_the_price(leg, exposure, is_settled)
         if is_settled or leg.effect.held is not None:

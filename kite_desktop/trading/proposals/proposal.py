@@ -67,6 +67,7 @@ class Proposal:
     headline: str = ""  # a plan's own, such as "Put stops on 15 holdings"
     left_out: tuple[str, ...] = ()  # what a plan did not cover, and why
     extra_cash: ExtraCash | None = None
+    budget: Decimal | None = None  # the amount that its purchases were sized to
     snapshot: Snapshot | None = field(default=None, compare=False)  # any that it was made from
 
     @classmethod

@@ -3,12 +3,14 @@
 from decimal import Decimal
 
 from kite_desktop.finance.rupees import grouped, price
+from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.risk.effect import Effect, OrderEffect
 from kite_desktop.trading.risk.exposure import Exposure
 
 _MOST_GROWTH = Decimal("0.02")
 _MOST_GROWTH_OF_AN_OPTION = Decimal("0.10")
+_MOST_GROWTH_OF_RISK = Decimal("0.25")  # wide, since a near stop's distance moves with every tick
 
 
 def worsening(shown: Effect, now: Effect) -> str | None:
@@ -17,13 +19,42 @@ def worsening(shown: Effect, now: Effect) -> str | None:
     return next(filter(None, (_worsening(*pair) for pair in pairs)), None)
 
 
+def passed_stop(exposure: Exposure, position: int, snapshot: Snapshot) -> str | None:
+    """Why that entry would be left with no stop: Kite takes none that the price has passed."""
+    for entry, trigger in exposure.stops_to_follow(position):
+        last = snapshot.last_price(entry.order.instrument_id)
+        if last and (last.value - trigger) * entry.order.signed_quantity <= 0:
+            return (
+                f"{entry.order.tradingsymbol} is at {price(last.value)}, which is past its stop "
+                f"of {price(trigger)}."
+            )
+    return None
+
+
+def added_risk(shown: Exposure, position: int, now: Effect) -> str | None:
+    """Why that entry would lose much more at its stop than was shown."""
+    for was, trigger in shown.stops_to_follow(position):
+        old, new = was.worth.price, next((it.worth.price for it in now.orders), None)
+        if not (old and new and (risk := old - trigger) * was.order.signed_quantity > 0):
+            continue
+        if (growth := (new - old) / risk) > _MOST_GROWTH_OF_RISK:
+            return (
+                f"{was.order.tradingsymbol} has moved from {price(old)} to {price(new)}, so the "
+                f"loss at its stop is {growth:.0%} larger."
+            )
+    return None
+
+
 def what_changed(shown: Exposure, now: Exposure) -> str | None:
     """What a person who has read `shown` must be told before approving `now`."""
     for position, (old, new) in enumerate(zip(shown.effects, now.effects, strict=True)):
         if position in now.idle - shown.idle:
             return f"Nothing is left to exit or protect in {old.orders[0].order.tradingsymbol}."
-        if reason := worsening(old, new):
+        if reason := worsening(old, new) or added_risk(shown, position, new):
             return reason
+        passed = passed_stop(now, position, now.snapshot)
+        if bool(passed) != bool(passed_stop(shown, position, shown.snapshot)):
+            return passed or f"{new.orders[0].order.tradingsymbol} is no longer past its stop."
         if len(old.orders) != len(new.orders):
             return f"There is some {new.orders[0].order.tradingsymbol} to exit or protect again."
         for was, each in zip(old.orders, new.orders, strict=True):

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 
 from kite_desktop.portfolio.ledger import Ledger, Slot
@@ -42,6 +43,11 @@ class Exposure:
         traded = [each for each in self.orders if not each.pending.trigger]
         sides = {each.order.is_buy for each in traded}
         return len(sides) == 2 and not any(each.contract.is_option for each in traded)
+
+    @property
+    def cost(self) -> Amount:
+        """Of what it buys, at the prices now."""
+        return total(each.worth.gross for each in self.orders if each.order.is_buy)
 
     @property
     def opening_value(self) -> Amount:
@@ -115,6 +121,18 @@ class Exposure:
         }
         found = {slot: left_over(slot, held, self.after) for slot, held in exited.items()}
         return {slot: pending for slot, pending in found.items() if pending}
+
+    def stops_to_follow(self, position: int) -> Iterator[tuple[OrderEffect, Decimal]]:
+        """If that step is an entry on the market: it, with the trigger of each stop that waits."""
+        for entry in self.effects[position].orders:
+            if entry.gets_out or not entry.pending.is_on_the_market:
+                continue
+            for step, effect in zip(self.steps, self.effects, strict=True):
+                for stop in effect.orders if step.follows and position in step.after else ():
+                    is_its_own = stop.slot == entry.slot and stop.order.is_buy != entry.order.is_buy
+                    is_new = stop.pending.is_stop and not step.action.replaces
+                    if is_its_own and is_new and stop.pending.trigger:
+                        yield entry, stop.pending.trigger
 
     def _cost(self, pick: Callable[[Cost], Amount]) -> Amount:
         """Over the steps that were asked for."""

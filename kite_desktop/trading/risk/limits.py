@@ -7,7 +7,7 @@ from kite_desktop.accounts.policy import Policy
 from kite_desktop.base import advice
 from kite_desktop.base.advice import Advice
 from kite_desktop.finance.rupees import rupees
-from kite_desktop.trading.errors import ApprovalFailed
+from kite_desktop.trading.errors import ApprovalFailed, changed
 from kite_desktop.trading.risk.effect import OrderEffect
 from kite_desktop.trading.risk.exposure import Exposure
 from kite_desktop.trading.risk.value import Amount, total
@@ -17,6 +17,8 @@ MAY_BE_AN_EXIT = Advice.joined(
     "recognised as one.",
     advice.RETRY_EXIT,
 )
+
+_MOST_OVER_BUDGET = Decimal("0.02")  # market orders can't be held to the rupee
 
 
 def check_open_for_trading(policy: Policy, exposure: Exposure, *, is_exempt: bool) -> None:
@@ -52,6 +54,15 @@ def check_amounts(
         raise _over(
             f"It adds {rupees(added)} to {rupees(used)} used today{waiting}, "
             f"which is above the daily cap of {rupees(cap)}."
+        )
+
+
+def check_budget(budget: Decimal | None, cost: Amount) -> None:
+    """Quantities that were worked out from an amount are no good once prices have risen."""
+    if budget and cost and cost > budget * (1 + _MOST_OVER_BUDGET):
+        raise changed(
+            f"Prices have risen, so it would cost {rupees(cost)}, and the amount was "
+            f"{rupees(budget)}."
         )
 
 

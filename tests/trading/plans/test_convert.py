@@ -104,3 +104,38 @@ async def test_it_is_no_exit_so_the_daily_loss_limit_stops_it(holder):
     await holder.rig.set_policy(max_daily_loss=5000)
 
     assert code_of(await holder.refusal("orders convert", **TO_CNC)) == "limit_exceeded"
+
+
+async def test_its_stop_stays_if_the_loss_limit_is_reached_meanwhile(stopped_out):
+    await stopped_out.rig.set_policy(max_daily_loss=5000)
+    asked = await stopped_out.ask("orders convert", **TO_CNC)
+    stopped_out.kite.pin_price(TCS, 3140)
+
+    assert code_of(await asked.approve_in_vain()) == "limit_exceeded"
+    assert not stopped_out.wire.writes
+
+
+@pytest.mark.parametrize("quantity", [100, 40])
+async def test_after_a_refusal_the_stop_is_offered_back(stopped_out, quantity):
+    trader = stopped_out
+    trader.person.accepts_offers = True
+    refusal = {"status": 400, "error_type": "InputException", "message": "Too late."}
+    trader.wire.refuse("PUT", "/portfolio", **refusal)
+    await trader.do("orders convert", **TO_CNC, quantity=quantity)
+
+    (await trader.person.next_question()).approve()
+    await trader.at_rest()
+
+    assert {(it["product"], it["trigger_price"]) for it in trader.live_orders()} == {("MIS", 3100)}
+    assert sum(it["quantity"] for it in trader.live_orders()) == 100
+
+
+async def test_it_does_not_offset_a_position_and_leave_that_ones_stop(trader):
+    future = hold(trader, trader.future("NIFTY"), 65, "MIS")
+    hold(trader, future, -65)
+    trader.kite.add_gtt(future, [26900], quantity=65, product="NRML", transaction_type="BUY")
+
+    products = {"old_product": "MIS", "new_product": "NRML"}
+    refusal = await trader.refusal("orders convert", tradingsymbol=future, **products)
+
+    assert "offset the 65 short held as NRML" in refusal

@@ -115,3 +115,35 @@ async def test_a_part_roll_splits_the_stops(trader):
     await trader.do("plan roll", instrument=near, to=far, quantity=65, stop=25100)
 
     assert positions(trader) == stopped(trader) == {(near, "NRML"): 130, (far, "NRML"): 65}
+
+
+@pytest.mark.parametrize(
+    ("terms", "moves_to", "reason"),
+    [
+        ({"product": "MIS", "stop": 3180}, 3170, "past its stop of ₹3,180.00"),
+        ({"product": "CNC", "stop": 3150, "price": 3190}, 3140, "past its stop of ₹3,150.00"),
+        ({"product": "MIS", "stop": 3180}, 3260, "loss at its stop is 300% larger"),
+        ({"product": "MIS", "stop": 3220, "transaction_type": "SELL"}, 3180, "100% larger"),
+    ],
+)
+async def test_an_entry_is_held_back_if_the_price_has_undone_its_stop(
+    trader, terms, moves_to, reason
+):
+    terms = {"instrument": TCS, "transaction_type": "BUY", "risk": 2000} | terms
+    asked = await trader.ask("plan enter", **terms)
+    trader.kite.pin_price(TCS, moves_to)
+    trader.clock.advance(4)
+
+    assert reason in await asked.approve_in_vain()
+    assert not trader.wire.writes
+
+
+async def test_an_open_dialog_shows_a_grown_risk_before_it_can_be_approved(trader):
+    terms = {"transaction_type": "BUY", "product": "MIS", "stop": 3180, "risk": 2000}
+    asked = await trader.ask("plan enter", instrument=TCS, **terms)
+    asked.approval.assessment.keep_fresh()
+    trader.kite.pin_price(TCS, 3220)
+    await trader.in_time(lambda: asked.approval.assessment.revision)
+
+    assert "risking ₹4,000" in asked.question.text
+    assert (await asked.approve())["status"] == "sent"

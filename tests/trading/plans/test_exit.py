@@ -1,5 +1,6 @@
 """`plan exit`, judged by the account that it leaves."""
 
+import asyncio
 import json
 
 import pytest
@@ -239,3 +240,38 @@ async def test_an_entry_has_not_failed_because_its_exit_took_its_stop(trader, by
     await trader.in_time(lambda: not trader.rig.core.trading.journal.open_entries)
 
     assert len((await trader.call("insights brief"))["failed_approvals"]) == listed
+
+
+async def test_a_part_exit_puts_a_smaller_stop_in_an_icebergs_place(holder):
+    iceberg = {"variety": "iceberg", "iceberg_legs": 2, "iceberg_quantity": 50}
+    holder.kite.place_order(**stop_order(100), **iceberg)
+
+    asked = await holder.ask("plan exit", all=True, fraction=0.4)
+    assert "Place 60 stop order on TCS at ₹3,100.00" in asked.text
+    await asked.approve()
+
+    (stop,) = holder.live_orders()
+    assert (holder.position(TCS), stop["quantity"], stop["variety"]) == (60, 60, "regular")
+
+
+async def test_an_after_market_stop_is_not_cancelled_while_the_exchange_is_closed(trader):
+    future = hold(trader, trader.future("NIFTY"), 65)
+    trader.clock.advance(7 * 3600)
+    terms = {"order_type": "SL", "trigger_price": 25500, "price": 25400, "variety": "amo"}
+    trader.kite.place_order(**market(future, -65, **terms))
+
+    assert "NFO is closed until 09:15 tomorrow" in await trader.refusal("plan exit", all=True)
+
+
+async def test_a_stock_option_waits_for_a_slow_quote(trader):
+    option = hold(trader, *stock_option(trader))
+    quoting = trader.wire.hang("GET", "/quote")
+    asking = asyncio.ensure_future(trader.ask("plan exit", all=True))
+    await eventually(lambda: quoting.hits)
+    started = trader.clock.monotonic()
+    await trader.in_time(lambda: trader.clock.monotonic() > started + 3)
+    quoting.release()
+
+    await (await asking).approve()
+
+    assert trader.position(option) == 0

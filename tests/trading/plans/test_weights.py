@@ -99,3 +99,25 @@ async def test_shares_in_an_open_sale_are_not_sold_again(trader):
     result = await trader.do("plan rebalance", weights=weights(TCS=9, INFY=1))
 
     assert (result["status"], trades(trader)[0]) == ("sent", ("INFY", -10))
+
+
+async def test_invest_ends_once_prices_have_risen_past_its_amount(trader):
+    asked = await trader.ask("plan invest", amount=50_000, weights=weights(TCS=1, INFY=1))
+    asked.approval.assessment.keep_fresh()
+    trader.kite.pin_price(TCS, 3700)
+    await trader.in_time(asked.call.done)
+
+    assert "would cost ₹53,600.00, and the amount was ₹50,000.00" in await asked.error()
+    assert not trader.wire.writes
+
+
+async def test_a_rise_in_the_dialog_and_one_after_it_do_not_add_up_past_the_amount(trader):
+    asked = await trader.ask("plan invest", amount=32_400, weights=weights(TCS=1))
+    asked.approval.assessment.keep_fresh()
+    trader.kite.pin_price(TCS, 3280)
+    await trader.in_time(lambda: asked.approval.assessment.revision)
+    asked.approval.assessment.freeze()
+    trader.kite.pin_price(TCS, 3340)
+    trader.clock.advance(4)
+
+    assert "would cost ₹33,400.00" in await asked.approve_in_vain()
