@@ -5,12 +5,13 @@ An exit can be repriced. After a conversion, the stop can be put back.
 
 import contextlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.frontend import Frontend, Notice, Offer
 from kite_desktop.base.tasks import Tasks
-from kite_desktop.broker.models.order import Order, new_tag
+from kite_desktop.broker.models.order import Order
 from kite_desktop.broker.writes import as_fields
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.pending import PendingOrder
@@ -21,7 +22,7 @@ from kite_desktop.trading.gate import Gate
 from kite_desktop.trading.journal.entry import Attempt
 from kite_desktop.trading.proposals.action import Action
 from kite_desktop.trading.proposals.orders.modify import ModifyOrder
-from kite_desktop.trading.proposals.orders.place import PlaceOrder
+from kite_desktop.trading.proposals.orders.place import PlaceOrder, day_order_fields
 from kite_desktop.trading.proposals.orders.rules import AUTOMATIC_PROTECTION
 from kite_desktop.trading.proposals.proposal import Proposal
 from kite_desktop.trading.proposals.resizing import placed_again
@@ -120,15 +121,6 @@ def _repriced(order: Order, attempt: Attempt, snapshot: Snapshot) -> list[Action
     quantity = min(order.quantity - attempt.filled_quantity, ledger.free_to_exit(slot))
     if not (is_still_held and quantity > 0):
         return []
-    fields = as_fields(
-        tradingsymbol=order.tradingsymbol,
-        exchange=order.exchange,
-        transaction_type=order.transaction_type,
-        quantity=quantity,
-        product=order.product,
-        validity="DAY",
-        variety="regular",
-        autoslice=attempt.write.get("autoslice"),
-        tag=new_tag(),
-    )
-    return [PlaceOrder(fields + _AT_MARKET, instrument)]
+    rest = replace(order, quantity=quantity, order_type="MARKET", price=None, variety="regular")
+    fields = day_order_fields(rest) + as_fields(autoslice=attempt.write.get("autoslice"))
+    return [PlaceOrder(fields, instrument)]

@@ -190,6 +190,11 @@ def _carry_stops_over(
             trigger = stops.nearest_allowed(stop.trigger)
             for action in stops.new(moved, trigger, target):
                 draft.add(action, after, follows=True)
+            if trigger != stop.trigger:
+                draft.warn(
+                    f"This loosens its stop from {price(stop.trigger)} to {price(trigger)}, the "
+                    "nearest that Kite takes."
+                )
         except Unworkable as reason:
             draft.warn(f"{grouped(moved)} will have no stop as {slot.product}: {reason}.")
 

@@ -57,7 +57,7 @@ def cover_once(stops: Stops, quantity: int, levels: Levels) -> None:
 
 
 def _existing(stops: Stops) -> list[_Existing]:
-    """Those to be kept come first: what can't be changed, then the tightest."""
+    """Those to be kept come first: the tightest and, among equals, what can't be resized."""
     snapshot = stops.draft.snapshot
     by_source: defaultdict[Source, list[PendingOrder]] = defaultdict(list)
     for each in snapshot.ledger.exits(snapshot.ledger.canonical(stops.slot)):
@@ -78,7 +78,7 @@ def _existing(stops: Stops) -> list[_Existing]:
             size = most_that_can_fill([stop] if stop else legs)
             trigger = stop.trigger if stop else None
             found.append(_Existing(source, size, trigger, target, can_move, can_resize))
-    return sorted(found, key=lambda it: (not it.stop, it.can_resize, -stops.side * (it.stop or 0)))
+    return sorted(found, key=lambda it: (not it.stop, -stops.side * (it.stop or 0), it.can_resize))
 
 
 def _change(stops: Stops, old: _Existing, quantity: int, levels: Levels) -> Action | None:

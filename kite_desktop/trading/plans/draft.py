@@ -6,16 +6,14 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from kite_desktop.base.errors import InvalidInput
-from kite_desktop.broker.models.order import Order, new_tag
-from kite_desktop.broker.writes import as_fields
+from kite_desktop.broker.models.order import Order
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.ledger import Slot
 from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.plans.contracts import delivery_warning, is_thinly_traded
 from kite_desktop.trading.proposals.action import Action
-from kite_desktop.trading.proposals.orders.place import PlaceOrder
-from kite_desktop.trading.proposals.orders.requests import market_protection
+from kite_desktop.trading.proposals.orders.place import PlaceOrder, day_order_fields
 from kite_desktop.trading.proposals.orders.rules import check_order, largest_slice
 from kite_desktop.trading.proposals.proposal import MOST_STEPS, Proposal, Step
 from kite_desktop.trading.proposals.validation import Validator
@@ -87,20 +85,7 @@ class Draft:
         instrument = self.snapshot.lookup.find(order.exchange, order.tradingsymbol)
         with self.checking() as validator:
             validator.ticks("price", order.price, instrument)
-            fields = as_fields(
-                tradingsymbol=order.tradingsymbol,
-                exchange=order.exchange,
-                transaction_type=order.transaction_type,
-                quantity=order.quantity,
-                product=order.product,
-                order_type=order.order_type,
-                price=order.price,
-                trigger_price=order.trigger_price,
-                market_protection=market_protection(validator, order.order_type, None),
-                validity="DAY",
-                variety=order.variety,
-                tag=new_tag(),
-            )
+            fields = day_order_fields(order)
             check_order(validator, fields, instrument)
         return PlaceOrder(fields, instrument, validator.finish())
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kite_desktop.broker.models.alert import StoredAlert
 from kite_desktop.broker.models.gtt import StoredGtt
-from kite_desktop.broker.models.order import MARKET_TYPES, Order, new_tag
+from kite_desktop.broker.models.order import MARKET_TYPES, Order
 from kite_desktop.broker.models.order_status import OrderStatus
 from kite_desktop.broker.writes import as_fields
 from kite_desktop.portfolio.pending import Source
@@ -14,7 +14,7 @@ from kite_desktop.trading.proposals.alerts.actions import DeleteAlerts, ModifyAl
 from kite_desktop.trading.proposals.gtts.actions import DeleteGtt, ModifyGtt
 from kite_desktop.trading.proposals.orders.cancel import CancelOrder
 from kite_desktop.trading.proposals.orders.modify import ModifyOrder
-from kite_desktop.trading.proposals.orders.place import PlaceOrder
+from kite_desktop.trading.proposals.orders.place import PlaceOrder, day_order_fields
 from kite_desktop.trading.proposals.orders.rules import AUTOMATIC_PROTECTION, largest_slice
 
 
@@ -34,24 +34,10 @@ def placed_again(stop: Order, quantity: int, snapshot: Snapshot) -> list[Action]
     instrument = snapshot.lookup.find(stop.exchange, stop.tradingsymbol)
     size = largest_slice(instrument) or quantity or 1
 
-    def placing(part: int) -> Action:
-        fields = as_fields(
-            tradingsymbol=stop.tradingsymbol,
-            exchange=stop.exchange,
-            transaction_type=stop.transaction_type,
-            quantity=part,
-            product=stop.product,
-            order_type=stop.order_type,
-            price=stop.limit,
-            trigger_price=stop.trigger_price,
-            market_protection=None if stop.limit else AUTOMATIC_PROTECTION,
-            validity="DAY",
-            variety="amo" if stop.variety == "amo" else "regular",
-            tag=new_tag(),
-        )
-        return PlaceOrder(fields, instrument)
-
-    return [placing(min(size, quantity - start)) for start in range(0, quantity, size)]
+    variety = "amo" if stop.variety == "amo" else "regular"
+    parts = (min(size, quantity - start) for start in range(0, quantity, size))
+    orders = (replace(stop, quantity=part, variety=variety) for part in parts)
+    return [PlaceOrder(day_order_fields(order), instrument) for order in orders]
 
 
 def _resize_order(row: OrderStatus, quantity: int, snapshot: Snapshot) -> Action | None:

@@ -54,7 +54,7 @@ async def test_exit_ends_flat_with_no_stop_left(trader, seed):
 
     result = await (await trader.ask("plan exit", all=True)).approve(typed="")
 
-    assert result["status"] == "sent", result
+    assert result["status"] == "sent", "\n".join(result["steps"])
     assert (positions(trader), trader.live_orders(), stopped(trader)) == ({}, [], {})
 
 

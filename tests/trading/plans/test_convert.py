@@ -139,3 +139,12 @@ async def test_it_does_not_offset_a_position_and_leave_that_ones_stop(trader):
     refusal = await trader.refusal("orders convert", tradingsymbol=future, **products)
 
     assert "offset the 65 short held as NRML" in refusal
+
+
+async def test_a_stop_too_near_for_a_gtt_is_not_loosened_in_silence(holder):
+    holder.kite.place_order(**stop_order(100, 3198))
+
+    asked = await holder.ask("orders convert", **TO_CNC)
+
+    assert "loosens its stop from ₹3,198.00 to ₹3,191.90" in asked.text
+    await asked.decline()

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.trader import limit, market
-from tests.trading.plans.scenes import INFY, gtts
+from tests.trading.plans.scenes import INFY, TCS, gtts
 
 
 async def protect(trader, **arguments):
@@ -173,3 +173,14 @@ async def test_what_is_held_is_read_again_between_stops_only_after_a_fill(
 )
 async def test_the_headline_says_when_there_are_targets(trader, arguments, headline):
     assert (await protect(trader, **arguments))["headline"] == headline
+
+
+async def test_of_two_stops_for_the_same_shares_the_tighter_is_kept(trader):
+    trader.kite.clear_holdings()
+    trader.kite.set_holding(TCS, 10, 3000)
+    trader.kite.add_gtt(TCS, [2700], trailing_points=50, quantity=10)
+    trader.kite.add_gtt(TCS, [3100], quantity=10)
+
+    await trader.do("plan protect", stop_percent=8)
+
+    assert gtts(trader) == [([3100], [3100], 10)]

@@ -9,11 +9,11 @@ from pydantic import TypeAdapter
 
 from kite_desktop.base import advice
 from kite_desktop.base.text import counted
-from kite_desktop.broker.models.order import Order, is_our_tag
+from kite_desktop.broker.models.order import MARKET_TYPES, STOP_TYPES, Order, is_our_tag, new_tag
 from kite_desktop.broker.models.order_status import OrderStatus
 from kite_desktop.broker.models.receipts import OrderReceipt, Slice
 from kite_desktop.broker.rate_limiter import Lane
-from kite_desktop.broker.writes import Fields, Write
+from kite_desktop.broker.writes import Fields, Write, as_fields
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.pending import PendingOrder, as_order
@@ -21,7 +21,7 @@ from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.journal.entry import Attempt, Receipt
 from kite_desktop.trading.proposals.action import NEW, Action, Finding
 from kite_desktop.trading.proposals.kite_lists import KiteLists, is_timely
-from kite_desktop.trading.proposals.orders.rules import largest_slice
+from kite_desktop.trading.proposals.orders.rules import AUTOMATIC_PROTECTION, largest_slice
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.review.review import Line, Review, Section
 
@@ -169,3 +169,21 @@ def _with_slices(attempt: Attempt, first: OrderStatus, rows: Iterable[OrderStatu
             message = f"No slice was found for {missing} of the quantity."
             children.append({"error": {"message": message}})
     return {"order_id": first.order_id} | ({"children": children} if children else {})
+
+
+def day_order_fields(order: Order) -> Fields:
+    """For an order that we work out ourselves: it lasts the day, and has a new tag."""
+    return as_fields(
+        tradingsymbol=order.tradingsymbol,
+        exchange=order.exchange,
+        transaction_type=order.transaction_type,
+        quantity=order.quantity,
+        product=order.product,
+        order_type=order.order_type,
+        price=order.limit,
+        trigger_price=order.trigger_price if order.order_type in STOP_TYPES else None,
+        market_protection=AUTOMATIC_PROTECTION if order.order_type in MARKET_TYPES else None,
+        validity="DAY",
+        variety=order.variety,
+        tag=new_tag(),
+    )
