@@ -132,6 +132,12 @@ class LastCheck:
         if not self.reading.unchecked.isdisjoint(exits):
             return
         steps, after = self._shown.steps, ledger
+        # One that still waits for a short to be closed can't be judged by what is held now.
+        exits = [
+            exit
+            for exit in exits
+            if all(self._is_done(at) for at in steps[exit].after if steps[at].trades)
+        ]
         for position in sorted({at for exit in exits for at in steps[exit].after}):
             step = self._refitted(position, ledger) if steps[position].refits else steps[position]
             if step and not step.trades:
