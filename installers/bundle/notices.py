@@ -1,5 +1,6 @@
 """The licences of what the frozen folder holds, gathered from the copies that went into it."""
 
+import json
 import os
 import re
 import sys
@@ -40,6 +41,17 @@ def _packages(bundled: list[Entry]) -> Iterator[tuple[str, str]]:
         if not (text := _read(*files) or terms):
             sys.exit(f"{name} is in the build, but states no licence.")
         yield f"{name} {package.version}", text
+        if crates := sorted(set(_rust_crates(package))):
+            yield f"Compiled into {name}", "\n".join(crates)
+
+
+def _rust_crates(package: metadata.Distribution) -> Iterator[str]:
+    """A wheel's licence file covers its own code. Its bill of materials names the rest."""
+    for file in package.files or ():
+        if file.match("*.dist-info/sboms/*.cyclonedx.json"):
+            for crate in json.loads(file.read_text("utf-8"))["components"]:
+                terms = ", ".join(it["expression"] for it in crate.get("licenses", ()))
+                yield f"{crate['name']} {crate['version']}: {terms or 'no licence stated'}"
 
 
 def _system_libraries(bundled: list[Entry]) -> Iterator[tuple[str, str]]:
