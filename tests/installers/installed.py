@@ -1,16 +1,20 @@
 """What the checks of built installers share. `installers/build.py SYSTEM --check` runs them."""
 
+import asyncio
 import contextlib
 import json
 import os
 import subprocess
+from datetime import timedelta
 
 import mcp
 from mcp_types import ElicitResult
 
 from kite_desktop import __version__, practice
+from kite_desktop.base.clock import Clock
 from kite_desktop.practice.http.server import Options, PracticeServer
 from tests.support.assistant import RESTING_BUY, Assistant
+from tests.support.statements import fill, history, tradebook
 from tests.support.waiting import eventually
 
 
@@ -69,10 +73,36 @@ async def read_and_search(assistant):
     await eventually(search, timeout=90)
 
 
+async def import_a_tradebook(kite, folder, environment):
+    """Needs the import's worker process, and python-calamine inside it."""
+    today = Clock().today()
+    bought, sold = (str(today - timedelta(days)) for days in (730, 1))
+    fills = [
+        fill(bought, "INFY", 100, 1320.5),
+        fill(sold, "ACME", 10, 100),
+        fill(sold, "ACME", -10, 150),
+    ]
+    file = tradebook(folder / "my trades.xlsx", fills, (bought, sold))
+    assert "(import 1)" in await asyncio.to_thread(run, kite, "import", file, env=environment)
+
+
+async def ask_for_returns_and_a_plan(assistant):
+    """Needs pyxirr and the candle store. INFY was bought two years ago, and is now at ₹1,500."""
+    returns = await history(assistant, "returns")
+    (infy,) = returns["by_holding"]
+    assert infy["xirr"] == round(100 * ((1500 / 1320.5) ** 0.5 - 1), 2)
+    assert infy["benchmark_xirr"] is not None
+
+    plan = await assistant.call("plan", mode="exit", instruments=["NSE:INFY"], preview=True)
+    assert any("Sell 100 INFY" in step for step in plan["steps"])
+
+
 async def trade_through_a_relay_that_starts_the_tray(kite, state, **variables):
     with local_kite(state) as (server, local):
         async with approving_assistant(kite, local | variables) as assistant:
             await read_and_search(assistant)
+            await import_a_tradebook(kite, state, os.environ | local | variables)
+            await ask_for_returns_and_a_plan(assistant)
             placed = await assistant.call("orders", mode="place", **RESTING_BUY)
             run(kite, "quit", env=os.environ | local)
         (order,) = server.call(lambda account: account.orders())

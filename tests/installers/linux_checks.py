@@ -10,10 +10,15 @@ from pathlib import Path
 
 import psutil
 import pytest
+from PIL import ImageColor
 
 from installers.linux.package import APP, DEB, TARBALL
+from kite_desktop.ui.theme import LIGHT
 from tests.end_to_end.test_main_job import do_the_main_job
 from tests.installers.installed import (
+    ask_for_returns_and_a_plan,
+    import_a_tradebook,
+    local_kite,
     make_older,
     read_and_search,
     run,
@@ -21,6 +26,7 @@ from tests.installers.installed import (
 )
 from tests.support.assistant import RESTING_BUY, error_of, value_of
 from tests.support.desktop import Desktop
+from tests.support.trader import market
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.timeout(600)
@@ -58,6 +64,18 @@ async def place_in_the_dialog(desktop, assistant):
     return value_of(await placing)["order_id"]
 
 
+def has_a_block_of(colour, window):
+    """More of it than text would have."""
+    pixels = window.screen.picture(window.box).convert("RGB")
+    counts = {rgb: count for count, rgb in pixels.getcolors(pixels.width * pixels.height)}
+    return counts.get(ImageColor.getrgb(colour), 0) > 1000
+
+
+def assert_no_fault_was_logged(state):
+    log = state / "kite-desktop.log"
+    assert not log.exists() or "Traceback" not in log.read_text()
+
+
 async def test_the_main_job(desktop):
     await do_the_main_job(desktop)
 
@@ -76,8 +94,28 @@ async def test_a_relay_starts_the_tray_and_trades_with_no_python(desktop):
     pythons = [Path(it.path) for it in tray.memory_maps() if "python" in it.path]
     assert pythons
     assert all(file.is_relative_to(INSTALLED) for file in pythons)
-    log = desktop.state / "kite-desktop.log"
-    assert not log.exists() or "Traceback" not in log.read_text()
+    assert_no_fault_was_logged(desktop.state)
+
+
+async def test_history_a_plan_and_the_today_and_history_pages(desktop):
+    state = desktop.user_home / "local"
+    with local_kite(state) as (server, variables):
+        future = server.call(lambda account: account.contracts("NIFTY", "FUT"))[0]
+        server.call(lambda account: account.place_order(**market(future, 65)))
+        desktop.environment |= variables
+        environment = desktop.environment | NO_PYTHON
+        desktop.start_tray(env=environment)
+        await import_a_tradebook(INSTALLED / "kite", desktop.user_home, environment)
+        async with desktop.assistant(env=variables | NO_PYTHON) as assistant:
+            await ask_for_returns_and_a_plan(assistant)
+
+        window = desktop.screen.window("^Kite Desktop")
+        window.focus()
+        desktop.screen.press("ctrl+1")
+        await eventually(lambda: has_a_block_of(LIGHT.sell, window), timeout=60)  # Exit all
+        desktop.screen.press("ctrl+6")
+        await eventually(lambda: has_a_block_of(LIGHT.good, window), timeout=60)  # a month's bar
+    assert_no_fault_was_logged(state)
 
 
 async def test_an_upgrade_under_a_running_tray_and_relay_then_removal(desktop):
@@ -127,5 +165,7 @@ async def test_the_tarball_runs_from_any_folder(tmp_path, home):
         app / "kite", home, QT_QPA_PLATFORM="offscreen", **NO_PYTHON
     )
 
-    assert "GNU LESSER GENERAL PUBLIC LICENSE" in (app / "_internal/LICENSES.txt").read_text()
+    notices = (app / "_internal/LICENSES.txt").read_text()
+    for words in ("GNU LESSER GENERAL PUBLIC", "\npyxirr ", "\npython-calamine ", "\nquick-xml "):
+        assert words in notices
     shutil.rmtree(folder)
