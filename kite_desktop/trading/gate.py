@@ -214,7 +214,7 @@ class Gate:
 
     async def close(self) -> None:
         """Withdraw what is unsent, and let requests in flight finish and be recorded."""
-        self._is_closing = True
+        self._is_closing = self._announcer.is_quitting = True
         for approval in self.active.values():
             approval.halt(ApprovalFailed("cancelled", _QUITTING))
         await self._tasks.finish()

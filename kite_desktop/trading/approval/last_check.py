@@ -75,12 +75,22 @@ class LastCheck:
         step, effect = self._compared(position, ledger)
         if step.follows and effect.unprotects > self._shown.effects[position].unprotects:
             raise changed("What it protects is still held, so it stays.")
+        if step.follows and not effect.gets_out and self._lost_its_trade(step):
+            raise changed("What it was to follow did not fill, so it would open a position.")
         passed = passed_stop(self._shown, position, snapshot)
         if reason := passed or added_risk(self._shown, position, effect):
             raise changed(reason)
         self._count_growth(position, effect)
         self._exits.add(effect, ledger)
         return step
+
+    def _lost_its_trade(self, step: Step) -> bool:
+        earlier = ((at, self._shown.steps[at]) for at in step.after)
+        return any(
+            other.trades and not self._is_done(at)
+            for at, other in earlier
+            if not self._is_queued(at, step)
+        )
 
     def _compared(self, position: int, ledger: Ledger) -> tuple[Step, Effect]:
         step, snapshot = self._shown.steps[position], self._reader.snapshot

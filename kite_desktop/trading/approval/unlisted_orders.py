@@ -97,7 +97,8 @@ def still_to_send(approval: Approval, ahead: Iterable[Approval]) -> Iterator[Pen
     is_at_market = any(step.at_market for step in approval.proposal.steps)
     for other in ahead:
         for step, attempt in zip(other.proposal.steps, other.entry.attempts, strict=True):
-            yields = other.is_pending and (is_plan or (is_at_market and not step.trades))
+            is_stop = not any(each.is_on_the_market for each in step.action.adds)
+            yields = other.is_pending and (is_plan or (is_at_market and is_stop))
             is_replaced = step.action.targets & approval.proposal.targets
             if attempt.is_waiting and not (step.follows or is_replaced or yields):
                 yield from _additions(step.action, str(id(attempt)))

@@ -31,6 +31,7 @@ class Announcer:
     """A plan gets one notification when it ends. Only what happens after that gets another."""
 
     def __init__(self, journal: Journal, frontend: Frontend) -> None:
+        self.is_quitting = False  # from then on, the next run tells the person
         self._journal = journal
         self._frontend = frontend
         self._tasks = Tasks()
@@ -52,7 +53,7 @@ class Announcer:
         if not (is_at_rest and entry.decision == "approved" and _untold(entry)):
             return False
         entry.is_announced = False  # until it has been, which keeps it open across a restart
-        if entry.id not in self._being_told:
+        if not (self.is_quitting or entry.id in self._being_told):
             self._being_told.add(entry.id)
             self._tasks.start(self._tell(account, entry))
         return True

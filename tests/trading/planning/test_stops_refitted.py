@@ -161,3 +161,13 @@ async def test_a_stop_large_enough_to_go_short_is_cancelled_before_its_cover_is_
     assert not asked.review.warnings
     assert holder.wire.writes[0].method == "DELETE"
     assert (holder.position(future), holder.position(call), holder.live_orders()) == (0, 0, [])
+
+
+async def test_a_stop_order_does_not_go_alone_once_the_trade_before_it_is_skipped(trader):
+    trader.kite.set_position(TCS, "MIS", -10, 3200)
+    asked = await trader.ask("orders basket", legs=[market(TCS, 10), stop_order(10)])
+
+    trader.kite.place_order(**market(TCS, 10))
+
+    await asked.approve_in_vain()
+    assert not trader.wire.writes
