@@ -193,7 +193,7 @@ async def test_a_funds_false_pnl_is_corrected_and_a_discrepant_one_has_none(rig,
     reply = await assistant.raw("mutual_funds", mode="holdings")
     allocation = await ask(assistant, "allocation")
 
-    assert reply.structured_content == {"data": [sound, discrepant]}
+    assert reply.structured_content["data"] == [sound, discrepant]
     assert "Sound +₹200.00; Moved in unknown" in reply.content[1].text
     funds = {it["fund"]: (it["value"], it["pnl"]) for it in allocation["largest"] if "fund" in it}
     assert funds == {"Sound": (1200, 200), "Moved in": (1200, None)}

@@ -8,4 +8,5 @@ from kite_desktop.server import toolbox
 def test_the_relay_knows_which_of_the_trays_modes_may_trade(tool):
     for name, mode in tool.modes.items():
         call = {"method": "tools/call", "params": {"name": tool.name, "arguments": {"mode": name}}}
-        assert may_trade(call) == (mode.proposes or name == "approval_status"), name
+        trades = mode.proposes and name != "tighten"  # a limit is safe to propose again
+        assert may_trade(call) == (trades or name == "approval_status"), name

@@ -50,6 +50,7 @@ class Shorts(NamedTuple):
 class Book:
     held: Counter
     waiting: tuple[Order, ...]
+    fired: frozenset[str] = frozenset()  # the ids of orders that began as a stop or a GTT
 
     @classmethod
     def at(cls, kite, slots):
@@ -74,7 +75,10 @@ class Book:
                 slot = slots[f"{row['exchange']}:{row['tradingsymbol']}", row["product"]]
                 sign = 1 if row["transaction_type"] == "BUY" else -1
                 waiting.append(Order(slot, sign * row["quantity"], "gtt", str(gtt["id"])))
-        return cls(held, tuple(waiting))
+        results = (row.get("result") for gtt in account.gtts.values() for row in gtt["orders"])
+        fired = frozenset(it["order_result"].get("order_id") for it in results if it)
+        triggered = {it.id for it in account.live_orders() if it.ticket.trigger_price}
+        return cls(held, tuple(waiting), fired | triggered)
 
     def find(self, id):
         return next((it for it in self.waiting if it.id == id), None)

@@ -75,7 +75,12 @@ class Case:
         for leg in self.request.legs:
             if leg.kind == "market" and not self.request.keeps_stops:
                 side = sign(leg.quantity)
-                found = (it for book in books for it in book.on_side(leg.slot, side, "stop", "gtt"))
+                found = (
+                    it
+                    for book in books
+                    for it in book.on_side(leg.slot, side)
+                    if it.kind in ("stop", "gtt") or it.id in book.fired
+                )
                 self.stops |= {it.id for it in found} - {leg.id}
         if self.request.tool == "plan":  # which also cancels whatever rests on what it exits
             resting = (it for book in books for it in book.waiting if it.kind != "gtt")

@@ -183,3 +183,12 @@ async def test_a_cancelled_after_market_stop_does_not_stand_in_an_exits_way(hold
     await holder.do("orders place", **market(TCS, -100))
 
     assert len(holder.wire.writes) == 1
+
+
+async def test_an_unreadable_position_does_not_prove_that_nothing_is_held(holder):
+    body = {"data": {"net": [{"tradingsymbol": "TCS", "quantity": "many"}], "day": []}}
+    holder.wire.reply("GET", "/portfolio/positions", body=body, times=None)
+
+    preview = await holder.call("orders preview", **market(TCS, -100))
+
+    assert "did not list what is held" in str(preview["warnings"])

@@ -300,8 +300,12 @@ async def test_a_gtt_that_was_just_set_and_deleted_does_not_stand_in_the_way_of_
     holder.kite.set_holding("NSE:INFY", 10, 1200)
     placed = await holder.do("gtt place", **STOP_GTT)
     await holder.do("gtt delete", trigger_id=placed["trigger_id"])
+    holder.rig.kite.call(lambda kite: kite.account.gtts.clear())  # Kite need not list it at all
 
-    await holder.do("gtt place", **STOP_GTT | {"trigger_value": 1410})
+    again = await holder.ask("gtt place", **STOP_GTT | {"trigger_value": 1410})
+    shown = again.approval.assessment.shown
+    assert not shown.before.pending(shown.effects[0].orders[0].slot)
+    await again.approve()
 
     assert holder.active_gtts() == [10]
 
@@ -349,3 +353,15 @@ async def test_an_intraday_target_beside_a_stop_is_not_advised_to_use_a_gtt(trad
 
     assert "Its stop could fill as well" in warnings
     assert "GTT" not in warnings
+
+
+async def test_a_stop_that_may_never_have_reached_kite_is_not_shown_as_protection(trader, future):
+    trader.wire.drop("POST", "/orders")
+    stop = market(future, -130, order_type="SL", trigger_price=25500, price=25400)
+    await trader.do_in_vain("orders place", **stop)
+    [gtt] = trader.rig.kite.call(lambda kite: list(kite.account.gtts))
+
+    asked = await trader.ask("gtt delete", trigger_id=gtt)
+
+    assert asked.approval.assessment.shown.effects[0].unprotects == 130
+    await asked.decline()

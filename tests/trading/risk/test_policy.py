@@ -170,3 +170,12 @@ async def test_a_cheap_order_cannot_be_repriced_past_a_cap(make_trader):
 
     await assert_over_cap(trader, "orders modify", order_id=placed["order_id"], price=19)
     await assert_over_cap(trader, "orders modify", order_id=placed["order_id"], order_type="MARKET")
+
+
+async def test_a_basket_that_no_longer_fits_the_cap_sends_none_of_its_legs(trader):
+    trader.kite.set_holding("NSE:TCS", 10, 3000)
+    asked = await trader.ask("orders basket", legs=[market("NSE:TCS", -10), limit()])
+    await trader.rig.set_policy(max_daily_value=1000)
+
+    assert code_of(await asked.approve_in_vain()) == "limit_exceeded"
+    assert not trader.wire.writes
