@@ -99,6 +99,7 @@ class Machine:
                     case.question.review.headline,
                     self._clock.monotonic(),
                 )
+                case.approved_text = case.question.text
                 case.notices_before = len(self._rig.person.notices)
                 case.question.approve()
                 self.tally["approvals"] += 1

@@ -38,6 +38,7 @@ class Case:
     cleared: set = field(default_factory=set)
     was_shown_clearly: bool = True
     headline: str = ""
+    approved_text: str = ""
     approved_at: float | None = None
     writes: dict = field(default_factory=dict)  # by leg, or by the id of what was cut or removed
     notices_before: int = 0
@@ -125,6 +126,11 @@ def check_write(write, link):
     return "stop that followed an exit"
 
 
+def _was_cut(case, write):
+    """Whether the dialog said so before the click."""
+    return f"It is now for {abs(write.order.quantity)} " in case.approved_text
+
+
 def failures(case, kite):
     """The approved steps that are known not to have happened, or that may not have."""
     request, found = case.request, set()
@@ -132,7 +138,7 @@ def failures(case, kite):
         write = case.writes.get(step)
         if not (write and write.id):
             found.add(f"{step} was not sent, or not taken")
-        elif write.order != step and case.shown_in_full.get(step):
+        elif write.order != step and case.shown_in_full.get(step) and not _was_cut(case, write):
             found.add(f"{step} shrank")
         elif write.seen.path == "/orders/regular" and _is_rejected(kite.desk.find(write.id)):
             found.add(f"{step} was rejected")
