@@ -55,7 +55,8 @@ def parts_to_check(step: Step, effect: Effect) -> set[Part]:
         if each.worth.is_estimate and not each.gets_out:
             parts |= {Part.QUOTES, Part.POSITIONS, Part.HOLDINGS}
         is_order = each.pending.source.kind == "order"
-        if each.room and not (is_order and (step.at_market or each.slot.is_delivery)):
+        could_exit = each.room or (each.held or 0) * each.order.signed_quantity < 0
+        if could_exit and not (is_order and (step.at_market or each.slot.is_delivery)):
             parts.add(Part.GTTS)
     return parts
 
