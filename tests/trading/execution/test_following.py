@@ -202,7 +202,7 @@ async def test_a_lost_cancellation_of_an_order_that_then_fills_was_too_late(trad
     trader.kite.fill_order(order_id)
 
     assert "was not cancelled: it is COMPLETE" in error_of(await trader.status(asked.id))
-    assert titles(trader) == ["Too late to cancel"]
+    assert titles(trader)[-1] == "Too late to cancel"  # "Outcome unknown" may have come first
 
 
 async def test_an_order_is_watched_to_its_end_with_one_notice_and_then_kite_is_left_alone(trader):
