@@ -128,7 +128,9 @@ def check_write(write, link):
 
 def _was_cut(case, write):
     """Whether the dialog said so before the click."""
-    return f"It is now for {abs(write.order.quantity)} " in case.approved_text
+    quantity, symbol = abs(write.order.quantity), write.order.slot.symbol
+    sayings = (f"It is now for {quantity} ", f" {quantity} {symbol} (exchange")
+    return any(it in case.approved_text for it in sayings)
 
 
 def failures(case, kite):
