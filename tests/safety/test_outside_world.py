@@ -11,7 +11,8 @@ from tests.safety.outside.machine import Machine
 from tests.safety.scale import scaled
 
 
-@pytest.mark.parametrize("seed", range(scaled(3, 100)))
+# In 49, a sale of calls waits for the cut to a future's stop, and must not add to that cut.
+@pytest.mark.parametrize("seed", sorted({*range(scaled(3, 100)), 49}))
 async def test_what_was_shown_is_what_happens(home, figures, seed):
     async with Machine(home, seed, figures) as machine:
         await machine.run(steps=100)

@@ -129,7 +129,11 @@ class LastCheck:
     ) -> int:
         """What the exits that wait for that step will be for, with the stops out of their way."""
         steps, cleared = self._shown.steps, ledger.copy()
-        exits = [steps[at] for at in self._cleared_by(position)]
+        waiting = (steps[at] for at in self._cleared_by(position))
+        # A trade in another instrument can wait for it too, and takes nothing from this position.
+        exits = [
+            it for it in waiting if any(ledger.slot_of(a.order) == slot for a in it.action.adds)
+        ]
         for at in sorted({at for exit in exits for at in exit.after}):
             if not (steps[at].refits or steps[at].trades):
                 cleared = effect_of(steps[at], cleared, self._reader.snapshot).after
