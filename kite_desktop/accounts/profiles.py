@@ -51,6 +51,11 @@ class Profiles:
         return LOCAL_PROFILE if self.is_fixed else self._settings.resolve_profile(None)
 
     @property
+    def is_first_run(self) -> bool:
+        """Whether the person has yet to be welcomed, and has set nothing up."""
+        return not (self._settings.welcomed or self._settings.profiles or self.is_fixed)
+
+    @property
     def unused_name(self) -> str:
         names = itertools.chain(["personal"], (f"account-{n}" for n in itertools.count(2)))
         return next(name for name in names if name not in self.names)

@@ -67,7 +67,7 @@ class Shell:
             self._bring_forward(profile)
         elif profile and not core.profiles.is_fixed:
             self._commands.log_in(profile)
-        elif not core.settings.welcomed and self._open_windows().is_first_run:
+        elif core.profiles.is_first_run:
             self.show_window()
 
     def show_window(self, page: str | None = None, profile: str | None = None) -> None:

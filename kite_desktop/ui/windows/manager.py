@@ -20,11 +20,6 @@ class Windows:
         self.welcome: WelcomeWindow | None = None
         self._core = core
 
-    @property
-    def is_first_run(self) -> bool:
-        settings = self._core.settings
-        return not (settings.welcomed or settings.profiles or self._core.profiles.is_fixed)
-
     def show(self, page: str | None = None, profile: str | None = None) -> None:
         """Show a page, by its name in lower case. By default it is Today once logged in.
 
@@ -32,7 +27,7 @@ class Windows:
         """
         is_practising = PRACTICE in (profile, *self._core.profiles.accounts) or _is_open(self.main)
         is_setting_up = _is_open(self.welcome) and not (page or profile)
-        if is_setting_up or (self.is_first_run and not is_practising):
+        if is_setting_up or (self._core.profiles.is_first_run and not is_practising):
             self._show_welcome(is_first_run=True)
         else:
             self._show_main(page or self._first_page(profile), profile)

@@ -71,7 +71,7 @@ async def test_from_install_to_a_connected_client(fresh, open_windows, user_home
 
     await eventually(lambda: windows.main)
     assert not window.isVisible()
-    assert not windows.is_first_run
+    assert not fresh.core.profiles.is_first_run
     account = fresh.core.profiles.accounts["personal"]
     policy = account.policy_store.policy
     assert not account.route.static_ip
