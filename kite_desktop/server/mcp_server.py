@@ -15,6 +15,7 @@ from mcp.server.apps import client_supports_apps
 from kite_desktop import __version__
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import InvalidInput, UserError
+from kite_desktop.base.slices import in_slices
 from kite_desktop.base.text import plain
 from kite_desktop.link.connection import Connection
 from kite_desktop.server import quirks, replies, skills, toolbox
@@ -117,7 +118,9 @@ class McpServer:
         except UserError:  # its profile has been removed
             return mcp_types.ListToolsResult(tools=[])
         tools = toolbox.offered(request, is_read_only=is_read_only).values()
-        return mcp_types.ListToolsResult(tools=[_listed(request, tool) for tool in tools])
+        # The first listing builds every tool's models.
+        listed = [_listed(request, tool) async for tool in in_slices(tools)]
+        return mcp_types.ListToolsResult(tools=listed)
 
     async def _list_resources(
         self, request: RequestContext, _params: object
