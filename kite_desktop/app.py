@@ -146,6 +146,9 @@ async def _running(core: "Core", quit_requested: asyncio.Event) -> AsyncIterator
         # small, or it would come to hold a whole large portfolio, and take 20 ms.
         gc.set_threshold(10_000, 0, 200)
         gc.enable()
+        # At the usual 5 ms, the GUI thread would wait that long, many times a frame, for any
+        # thread that is doing sums.
+        sys.setswitchinterval(0.0005)
         yield
     finally:
         await core.close()
