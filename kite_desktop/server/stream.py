@@ -4,6 +4,7 @@ Left to itself the SDK copies structured content twice and then encodes it again
 of rows costs more than all our work. So it travels through the SDK as text: see `encoded`.
 """
 
+import asyncio
 import json
 from typing import Any
 
@@ -18,6 +19,7 @@ from kite_desktop.link.connection import Connection
 from kite_desktop.link.framing import INVALID_REQUEST, error_line, is_request_id
 
 _ENCODED = "kite-desktop/encoded"
+_LARGE = 250_000  # characters of a result, past which each copy of it takes a part of a frame
 
 
 def encoded(json_object: str) -> dict[str, Any]:
@@ -55,17 +57,25 @@ class Wire(ObjectStream[SessionMessage]):
         raise EndOfStream
 
     async def send(self, item: SessionMessage) -> None:
-        self._connection.send(_encode(item.message))
+        if is_large := len(_encoded_content(item.message)) > _LARGE:
+            await asyncio.sleep(0)
+        line = _encode(item.message)
+        if is_large:
+            await asyncio.sleep(0)
+        self._connection.send(line)
 
     async def send_eof(self) -> None: ...
 
     async def aclose(self) -> None: ...
 
 
+def _encoded_content(message: JSONRPCMessage) -> str:
+    result = message.result if isinstance(message, JSONRPCResponse) else {}
+    return str(result.get("structuredContent", {}).get(_ENCODED, ""))
+
+
 def _encode(message: JSONRPCMessage) -> bytes:
-    if isinstance(message, JSONRPCResponse) and (
-        text := message.result.get("structuredContent", {}).get(_ENCODED)
-    ):
+    if isinstance(message, JSONRPCResponse) and (text := _encoded_content(message)):
         result = orjson.dumps(message.result | {"structuredContent": orjson.Fragment(text)})
         request_id = json.dumps(message.id).encode()  # it may be too large a number for orjson
         return b'{"jsonrpc":"2.0","id":%s,"result":%s}\n' % (request_id, result)
