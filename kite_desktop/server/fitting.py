@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from kite_desktop.broker.models.row import Row
@@ -38,23 +39,29 @@ class MainFields:
 
     def of(self, rows: Sequence[Row], whole: Any = None) -> Shortenable:
         """`whole` is the usual result, where that is more than the rows."""
-        return Shortenable(
-            rows if whole is None else whole, len(rows), lambda count: self._table(rows, count)
-        )
-
-    def _table(self, rows: Sequence[Row], count: int) -> Row:
-        ranks = [self.rank(row) if self.rank else -at for at, row in enumerate(rows)]
-        ranked = sorted(range(len(rows)), key=ranks.__getitem__)
-        kept = [rows[at] for at in sorted(ranked[-count:])]
         columns = self.columns.split()
-        shown = "every row" if count == len(rows) else f"{count} of {len(rows)} rows, {self.kept}"
-        return {
-            "columns": columns,
-            "rows": [[_field(row, column) for column in columns] for row in kept],
-            "total": len(rows),
-            "returned": count,
-            "note": f"To fit one reply, this has only the main fields of {shown}. {_NO_LIMIT}",
-        }
+
+        @cache
+        def ranked() -> list[int]:
+            ranks = [self.rank(row) if self.rank else -at for at, row in enumerate(rows)]
+            return sorted(range(len(rows)), key=ranks.__getitem__)
+
+        @cache
+        def cells(at: int) -> list[Any]:
+            return [_field(rows[at], column) for column in columns]
+
+        def table(count: int) -> Row:
+            total = len(rows)
+            shown = "every row" if count == total else f"{count} of {total} rows, {self.kept}"
+            return {
+                "columns": columns,
+                "rows": list(map(cells, sorted(ranked()[-count:]))),
+                "total": total,
+                "returned": count,
+                "note": f"To fit one reply, this has only the main fields of {shown}. {_NO_LIMIT}",
+            }
+
+        return Shortenable(rows if whole is None else whole, len(rows), table)
 
 
 def _field(row: Any, path: str) -> Any:

@@ -23,9 +23,17 @@ def fitted(value: Any, most_bytes: int | None) -> CallToolResult:
     whole = success(value.whole)
     if most_bytes is None or value.most_rows < 1 or size(whole) <= most_bytes:
         return whole
-    counts = range(1, value.most_rows + 1)
-    most = bisect.bisect(counts, most_bytes, key=lambda it: size(success(value.shortened(it))))
-    return success(value.shortened(max(most, 1)))
+
+    def size_with(count: int) -> int:
+        return size(success(value.shortened(count)))
+
+    # From below, since few of a long list's rows fit, and a trial costs as much as it has rows.
+    fitting, trial = 0, 1
+    while trial <= value.most_rows and size_with(trial) <= most_bytes:
+        fitting, trial = trial, trial * 2
+    untried = range(fitting + 1, min(trial, value.most_rows + 1))
+    fitting += bisect.bisect(untried, most_bytes, key=size_with)
+    return success(value.shortened(max(fitting, 1)))
 
 
 def size(result: CallToolResult) -> int:
