@@ -71,7 +71,7 @@ class Shell:
             self.show_window()
 
     def show_window(self, page: str | None = None, profile: str | None = None) -> None:
-        self._open_windows().show(page, profile)
+        self._open_windows().show_in_steps(page, profile)
 
     def notify(self, notice: Notice) -> None:
         profile = notice.log_in_to

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
@@ -11,18 +12,22 @@ from PySide6.QtWidgets import QFrame, QListWidget, QStackedWidget
 from kite_desktop.base.text import counted
 from kite_desktop.core import Core
 from kite_desktop.ui.widgets import STRETCH, column, label, panel, row
-from kite_desktop.ui.windows.accounts.page import AccountsPage
-from kite_desktop.ui.windows.activity.page import ActivityPage
 from kite_desktop.ui.windows.base_window import Window
-from kite_desktop.ui.windows.clients.page import ClientsPage
 from kite_desktop.ui.windows.controls import action, beside
-from kite_desktop.ui.windows.doctor import DoctorPage
-from kite_desktop.ui.windows.history.page import HistoryPage
-from kite_desktop.ui.windows.limits import LimitsPage
 from kite_desktop.ui.windows.page import MARGINS, Page
-from kite_desktop.ui.windows.settings.page import SettingsPage
 from kite_desktop.ui.windows.status_line import StatusLine
-from kite_desktop.ui.windows.today.page import TodayPage
+
+# By name, since importing them all at once would hold the GUI thread for several frames.
+_PAGES = {
+    "today": "today.page:TodayPage",
+    "accounts": "accounts.page:AccountsPage",
+    "clients": "clients.page:ClientsPage",
+    "limits": "limits:LimitsPage",
+    "activity": "activity.page:ActivityPage",
+    "history": "history.page:HistoryPage",
+    "settings": "settings.page:SettingsPage",
+    "doctor": "doctor:DoctorPage",
+}
 
 
 class MainWindow(Window):
@@ -30,27 +35,21 @@ class MainWindow(Window):
         self, core: Core, on_review: Callable[[], None], on_add_account: Callable[[str], None]
     ) -> None:
         super().__init__(core, "Kite Desktop", QSize(980, 700), QSize(820, 500))
-        self._builders: dict[str, Callable[[Core], Page]] = {
-            "today": TodayPage,
-            "accounts": partial(AccountsPage, on_add=on_add_account),
-            "clients": ClientsPage,
-            "limits": LimitsPage,
-            "activity": ActivityPage,
-            "history": HistoryPage,
-            "settings": SettingsPage,
-            "doctor": partial(DoctorPage, on_navigate=self.navigate_to),
+        self._arguments: dict[str, list[object]] = {
+            "accounts": [on_add_account],
+            "doctor": [self.navigate_to],
         }
-        self._names = list(self._builders)
-        self.pages: dict[str, Page] = {}  # those seen so far
+        self._names = list(_PAGES)
+        self.pages: dict[str, Page] = {}  # those built so far
         self._on_review = on_review
 
-        self._stack = QStackedWidget()
+        self._stack, self._opening = QStackedWidget(), StatusLine()
         self._waiting = label(role="strong")
         review = action("Review", self._review, "primary")
         review.setToolTip("Ctrl+R")
         review.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # it soon goes, and the focus with it
         self._strip = panel(beside(self._waiting, review), "strip", (MARGINS[0], 8))
-        content = column(self._strip, self._stack, spacing=0)
+        content = column(self._strip, self._opening, self._stack, spacing=0)
         content.setStretchFactor(self._stack, 1)
         self._sidebar = self._build_sidebar()
         self.setLayout(row(self._sidebar, content, spacing=0))
@@ -58,7 +57,18 @@ class MainWindow(Window):
         self.bind("Ctrl+R", self._review)
         self.refresh_on(core.profiles.changed, core.trading.gate.changed)
 
+    async def prepare(self, page: str) -> None:
+        """Build a page out of sight, a step at a time. It is otherwise built when it is shown."""
+        if page not in self.pages:
+            _page_class(page)
+            await asyncio.sleep(0)
+            built = self._page(page)
+            await asyncio.sleep(0)
+            built.ensurePolished()
+            await asyncio.sleep(0)
+
     def navigate_to(self, page: str, profile: str | None = None) -> None:
+        self._stack.setCurrentWidget(self._page(page))
         self._list.setCurrentRow(self._names.index(page))
         self._list.setFocus()
         if profile in self.core.profiles.names:
@@ -91,7 +101,8 @@ class MainWindow(Window):
         position = event.key() - Qt.Key.Key_1
         has_control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
         if has_control and 0 <= position < len(self._names):
-            self.navigate_to(self._names[position])
+            self._list.setCurrentRow(position)
+            self._list.setFocus()
         else:
             super().keyPressEvent(event)
 
@@ -114,11 +125,21 @@ class MainWindow(Window):
         return panel(self._sidebar_parts, "sidebar")
 
     def _show_page(self, position: int) -> None:
-        name = self._names[position]
+        self._opening.cancel()
+        if (name := self._names[position]) in self.pages:
+            self._stack.setCurrentWidget(self._page(name))
+        else:
+            self._opening.run(partial(self._open_page, name))
+
+    async def _open_page(self, name: str) -> None:
+        await self.prepare(name)
+        self._stack.setCurrentWidget(self._page(name))
+
+    def _page(self, name: str) -> Page:
         if name not in self.pages:
-            self.pages[name] = self._builders[name](self.core)
+            self.pages[name] = _page_class(name)(self.core, *self._arguments.get(name, ()))
             self._stack.addWidget(self.pages[name])
-        self._stack.setCurrentWidget(self.pages[name])
+        return self.pages[name]
 
     def _review(self) -> None:
         self._on_review()
@@ -142,3 +163,8 @@ class MainWindow(Window):
         await self.core.profiles.open()
         accounts = self.core.profiles.accounts.values()
         await asyncio.gather(*(account.policy_store.pause() for account in accounts))
+
+
+def _page_class(name: str) -> Callable[..., Page]:
+    found: type[Page] = resolve_name(f"{__package__}.{_PAGES[name]}")
+    return found

@@ -67,7 +67,7 @@ async def make_front(make_rig, no_buses, monkeypatch):
     def show_message(_icon, title, body, _kind):
         front.messages.append((title, body))
 
-    monkeypatch.setattr(Windows, "show", show)
+    monkeypatch.setattr(Windows, "show_in_steps", show)
     monkeypatch.setattr(QSystemTrayIcon, "showMessage", show_message)
     monkeypatch.setattr(webbrowser, "open", lambda url: front.urls.append(url) or True)
 

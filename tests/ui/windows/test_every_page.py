@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QRadioButton, QScrollArea
 
 from kite_desktop.desktop import clients
+from tests.support.insights import idle
 from tests.support.waiting import eventually
 from tests.support.windows import controls, declined_entry, fill, find, name_of, press, see
 
@@ -47,6 +48,10 @@ def fits(area):
     return not area.isVisible() or area.widget().width() <= area.viewport().width()
 
 
+def shown_pages(window):
+    return [name for name, page in window.pages.items() if page.isVisible()]
+
+
 @pytest.mark.parametrize("page", LAST_TO_LOAD)
 async def test_each_page_is_named_reachable_and_fits(fresh, personal, open_windows, page):
     await fresh.core.profiles.add("w" * 32, "some_key", "some_secret")
@@ -82,8 +87,9 @@ async def test_each_step_is_named_reachable_and_fits(fresh, open_windows):
 
 async def test_a_closed_window_does_no_work(rig, open_windows):
     window = open_windows(rig).main
-    for key in "12345678":
-        QTest.keyClick(window.focusWidget(), key, Qt.KeyboardModifier.ControlModifier)
+    for key, page in enumerate(LAST_TO_LOAD, 1):
+        QTest.keyClick(window.focusWidget(), str(key), Qt.KeyboardModifier.ControlModifier)
+        await eventually(lambda page=page: page in shown_pages(window))
     assert list(window.pages) == list(LAST_TO_LOAD)
     await find(window, "Run again")
     await eventually(lambda: not any(it.isActive() for it in window.findChildren(QTimer)))
@@ -95,6 +101,28 @@ async def test_a_closed_window_does_no_work(rig, open_windows):
     window.show()
     await see(window, "Trading is paused")
     await find(window, "Run again")
+
+
+async def test_of_pages_still_being_built_the_last_one_asked_for_is_shown(rig, open_windows):
+    windows = open_windows(rig)
+    for key in "341":
+        QTest.keyClick(windows.main.focusWidget(), key, Qt.KeyboardModifier.ControlModifier)
+    await idle()
+    assert shown_pages(windows.main) == ["today"]
+
+    windows.close()
+    windows.show_in_steps("history")
+    windows.show_in_steps("limits")
+    await find(await eventually(lambda: windows.main), "Save amounts")
+    assert list(windows.main.pages) == ["limits"]
+
+
+async def test_quitting_ends_an_opening(rig, open_windows):
+    windows = open_windows(rig)
+    windows.show_in_steps("limits")
+    windows.close()
+    await idle()
+    assert windows.main is None
 
 
 async def test_quit(rig, open_windows):

@@ -1,5 +1,6 @@
 """A card of rows with buttons. It shows a page at a time, so a long list costs no more."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -68,19 +69,21 @@ class Table(QWidget, Generic[T]):
         self._start = min(self._start, max(len(items) - 1, 0) // size * size)
         page = items[self._start : self._start + size]
         self._summary.setText(summary)
-        self.show()
-        self._body.setVisible(bool(page))
-        self._pager.setVisible(len(items) > size)
         self._range.setText(f"{self._start + 1}–{self._start + len(page)} of {grouped(len(items))}")
         self._back.setEnabled(self._start > 0)
         self._on.setEnabled(self._start + size < len(items))
         for spare in self._rows[len(page) :]:
             spare.clear()
-        for place, item in enumerate(page):
+        async for place, item in in_slices(enumerate(page)):
             line = self._describe(item)
             if place == len(self._rows):
                 self._rows.append(_Row(self._grid, place + 1, len(line.cells), self._buttons))
-            await self._rows[place].show(item, line)
+            self._rows[place].show(item, line)
+        await asyncio.sleep(0)
+        # Only now, since each row that is added in sight lays out and paints the whole page.
+        self._body.setVisible(bool(page))
+        self._pager.setVisible(len(items) > size)
+        self.show()
 
     def turn_to_start(self) -> None:
         self._start = 0
@@ -100,6 +103,7 @@ class _Row(Generic[T]):
     def __init__(
         self, grid: QGridLayout, place: int, width: int, buttons: Mapping[str, Callable[[T], None]]
     ) -> None:
+        self._grid = grid
         self._labels = [
             (_text(at, "" if at else "strong"), _text(at, "small")) for at in range(width)
         ]
@@ -113,7 +117,7 @@ class _Row(Generic[T]):
             grid.addWidget(part, place, at, Qt.AlignmentFlag.AlignVCenter)
         self.clear()
 
-    async def show(self, item: T, line: Line) -> None:
+    def show(self, item: T, line: Line) -> None:
         for (main, note), cell in zip(self._labels, line.cells, strict=True):
             main.setText(plain(cell.text, 60))
             note.setText(plain(cell.note, 60))
@@ -122,8 +126,12 @@ class _Row(Generic[T]):
             self._presses[text].item = item
             button.setAccessibleName(f"{text} {plain(line.name, 100)}")
             button.setVisible(text not in line.without)
-        async for part in in_slices(self._parts):  # each first showing lays the page out again
-            part.show()
+        if self._parts[0].isHidden():
+            self._grid.setEnabled(False)  # or each part would lay the page out again
+            for part in self._parts:
+                part.ensurePolished()
+                part.show()
+            self._grid.setEnabled(True)
 
     def clear(self) -> None:
         for part in self._parts:
