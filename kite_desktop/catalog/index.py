@@ -23,6 +23,8 @@ _ON_EXCHANGE = "(exchange = ?2 OR ?2 = 'INDICES' AND segment = ?2)"
 _LIKELIEST = "ORDER BY active DESC, segment IS 'INDICES', expiry_date DESC, number LIMIT 1"
 _LISTED = "SELECT id, exchange, segment FROM instruments WHERE tradingsymbol COLLATE NOCASE"
 
+_MOST_REMEMBERED = 4096
+
 _Listed = tuple[str, str, str]
 
 
@@ -40,11 +42,16 @@ class Index:
         self.revision: str = revision
         self.size: int = size
         self.loaded_at = datetime.fromisoformat(revision)
+        self._found: dict[str, Instrument] = {}  # an account's few are asked for again and again
 
     def find(self, exchange: str, tradingsymbol: str) -> Instrument | None:
         """The instrument with this symbol, whatever its case. An index is also on INDICES."""
-        record = self.record(f"{exchange}:{tradingsymbol}")
-        return to_instrument(record) if record else None
+        id = f"{exchange}:{tradingsymbol}"
+        if not (found := self._found.get(id)) and (record := self.record(id)):
+            if len(self._found) >= _MOST_REMEMBERED:
+                self._found.clear()
+            found = self._found[id] = to_instrument(record)
+        return found
 
     def record(self, id: str) -> Record | None:
         exchange, symbol = split_id(id)

@@ -4,6 +4,7 @@ import asyncio
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import LoginRequired
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.parsed import unreadable
 from kite_desktop.history.holdings_check import Held, Holdings
 from kite_desktop.history.service import History
@@ -27,7 +28,8 @@ async def live_holdings(history: History, account: Account) -> Holdings | None:
     if not all(it and it.is_complete for it in (snapshot.holdings, snapshot.positions)):
         raise next(iter(snapshot.failures.values()), unreadable())
     # The practice account's average price is a running one, which no lots add up to after a sale.
-    rows = [Held.of_share(it, has_fifo_average=not account.is_practice) for it in snapshot.shares]
+    is_fifo = not account.is_practice
+    rows = [Held.of_share(it, has_fifo_average=is_fifo) async for it in in_slices(snapshot.shares)]
     segments: tuple[Segment, ...] = ("shares",)
     if funds and funds.is_complete:
         rows += map(Held.of_fund, funds)

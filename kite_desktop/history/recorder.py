@@ -12,6 +12,7 @@ from kite_desktop.accounts.credentials import SESSIONS_END_AT
 from kite_desktop.base.clock import IST, next_occurrence
 from kite_desktop.base.database import StorageError
 from kite_desktop.base.errors import UserError
+from kite_desktop.base.slices import in_slices
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.market_hours import EQUITY_CLOSE, LAST_CLOSE
 from kite_desktop.broker.models.row import Listing, Row
@@ -77,10 +78,11 @@ class Recorder:
     ) -> None:
         trades = await asyncio.to_thread(Listing.of, Trade, rows)
         lookup = account.catalog.lookup()
+        fills = [_fill(it, lookup) async for it in in_slices(trades)]
         # With a fill that can't be read, the reading must not vouch for the day.
         vouches_until = read_at if trades.is_complete else read_at.replace(hour=0, minute=0)
         try:
-            await self._record.add(owner, [_fill(it, lookup) for it in trades], vouches_until)
+            await self._record.add(owner, fills, vouches_until)
             self._saved_at[owner] = read_at
         except StorageError as error:
             log.warning("Today's fills were not recorded: %s", error)

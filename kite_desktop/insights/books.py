@@ -90,7 +90,7 @@ async def read_underlyings(
     pricer = _Pricer(snapshot, now)
     if ids := [id for underlying in found for id in pricer.ids_to_quote(underlying)]:
         rows = await report.read("quotes", account.quotes.get(ids, Detail.FULL, client))
-        pricer.use(parse_quotes(rows or {}))
+        pricer.use(await parse_quotes(rows or {}))
 
     def priced() -> list[Underlying]:
         for underlying in found:

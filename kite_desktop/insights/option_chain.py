@@ -4,6 +4,7 @@ from datetime import datetime
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.doubts import Figure
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.models.quote import parse_quotes
 from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
@@ -59,7 +60,10 @@ async def option_chain(
     rolls = _rolls(index, chain, held, now)
     ids = [*ids_to_quote(chain), *(it["id"] for it in rolls.values()), *(it.id for it in held)]
     quotes = await report.read("quotes", account.quotes.get(ids, Detail.FULL))
-    priced, contracts = PricedChain(chain, parse_quotes(quotes or {}), now), contracts_of(chain)
+    priced, contracts = (
+        PricedChain(chain, await parse_quotes(quotes or {}), now),
+        contracts_of(chain),
+    )
     if quotes is not None and (unquoted := sum(it["id"] not in priced.quotes for it in contracts)):
         report.missing["quotes"] = f"Kite has none for {unquoted} of {len(contracts)} contracts."
 
@@ -86,7 +90,7 @@ async def option_chain(
                 "call": it.call and _contract(it.call, priced),
                 "put": it.put and _contract(it.put, priced),
             }
-            for it in shown
+            async for it in in_slices(shown)
         ],
         "notes": _notes(priced),
     }

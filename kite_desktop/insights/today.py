@@ -79,13 +79,14 @@ async def read_today(account: Account) -> Today:
     await asyncio.sleep(0)
     holdings.sort(key=lambda it: (not it.lacks_a_stop, -float(it.value or 0)))
 
+    await asyncio.sleep(0)
     positions = []
-    for position in open_positions(snapshot):
+    async for position in in_slices(open_positions(snapshot)):
         row, derivative = position.row, position.instrument if position.expiry else None
         slot = Slot(row.exchange, row.tradingsymbol, row.product)
         coverage = Coverage(snapshot, slot, row.last_price, position_value(row))
         positions.append(_held(coverage, position_pnl(row), derivative))
-    orders = [row for row in snapshot.orders or () if row.is_live][::-1]
+    orders = [row async for row in in_slices(snapshot.orders or ()) if row.is_live][::-1]
     return Today(
         read_at=read_at,
         funds=snapshot.funds,

@@ -116,7 +116,7 @@ class SnapshotReader:
             rows = await self._account.quotes.get(ids, Detail.FULL, self._client)
         except NotInPlan:
             return {"is_free_plan": True, "share_costs": await self._share_costs()}
-        return {"quotes": parse_quotes(rows)}
+        return {"quotes": await parse_quotes(rows)}
 
     async def _share_costs(self) -> dict[str, Decimal]:
         """A share bought for delivery is paid for in full, so that margin is its price."""

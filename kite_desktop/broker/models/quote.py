@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from pydantic import AliasPath, Field
 
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.models.row import KiteRow, Price, Row, Timestamp
 
 
@@ -45,6 +46,6 @@ class Quote(KiteRow):
         return moment if moment and moment.year > 1970 else None
 
 
-def parse_quotes(rows: Mapping[str, Row]) -> dict[str, Quote]:
+async def parse_quotes(rows: Mapping[str, Row]) -> dict[str, Quote]:
     """By id. One that can't be read is absent, like one that Kite doesn't know."""
-    return {id: quote for id, row in rows.items() if (quote := Quote.parse(row))}
+    return {id: quote async for id, row in in_slices(rows.items()) if (quote := Quote.parse(row))}

@@ -8,6 +8,7 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 from kite_desktop.arguments.types import LOWER, Arguments, Symbol, Token
 from kite_desktop.base.clock import IST
 from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.candles import END_OF_DAY, Candle, Interval, fetch_candles, named
 from kite_desktop.server.call import Call
 from kite_desktop.server.fitting import Shortenable
@@ -63,8 +64,8 @@ async def envelope(call: Call, arguments: Range) -> dict[str, Any]:
         raise InvalidInput(
             "Invalid arguments: give an id, such as NSE:INFY, or an instrument_token."
         )
-    candles = await _candles(call, token, arguments)
-    return {"data": [named(it) for it in candles], "meta": {"timezone": "Asia/Kolkata"}}
+    rows = [named(it) async for it in in_slices(await _candles(call, token, arguments))]
+    return {"data": rows, "meta": {"timezone": "Asia/Kolkata"}}
 
 
 async def _candles(call: Call, token: int, asked: Range) -> list[Candle]:

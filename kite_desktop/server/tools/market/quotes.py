@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from kite_desktop.arguments.types import Arguments, Symbol
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.catalog.index import Index
 from kite_desktop.catalog.instrument import unprefixed
@@ -34,7 +35,8 @@ def canonical_id(index: Index | None, text: str) -> str:
 
 async def envelope(call: Call, instruments: list[str], detail: Detail) -> dict[str, Any]:
     index = await call.account.catalog.ready(_CATALOG_TIMEOUT)
-    wanted = list(dict.fromkeys(canonical_id(index, each) for each in instruments))
+    ids = [canonical_id(index, each) async for each in in_slices(instruments)]
+    wanted = list(dict.fromkeys(ids))
     data = await call.account.quotes.get(wanted, detail, call.client)
     missing = [each for each in wanted if each not in data]
     meta: dict[str, Any] = {

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from kite_desktop.arguments.types import Day, Exchange, Price, Symbol
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.errors import NotInPlan
 from kite_desktop.broker.models.quote import parse_quotes
 from kite_desktop.broker.models.row import Row
@@ -41,7 +42,7 @@ async def option_chain(call: Call, arguments: Strikes) -> dict[str, Any]:
     for position in held_on(snapshot, chain):
         held[position.id] += position.row.quantity
 
-    priced, count = PricedChain(chain, parse_quotes(quotes), now), len(chain.strikes)
+    priced, count = PricedChain(chain, await parse_quotes(quotes), now), len(chain.strikes)
     centre = priced.place_of(float(arguments.strike)) if arguments.strike else priced.centre
     if "start" not in arguments.model_fields_set:
         start = max(min(centre - arguments.limit // 2, count - arguments.limit), 0)
@@ -52,7 +53,7 @@ async def option_chain(call: Call, arguments: Strikes) -> dict[str, Any]:
             "call": _quoted(it.call, priced, held),
             "put": _quoted(it.put, priced, held),
         }
-        for it in chain.strikes[arguments.start : arguments.start + arguments.limit]
+        async for it in in_slices(chain.strikes[arguments.start :][: arguments.limit])
     ]
     return {
         "data": data,

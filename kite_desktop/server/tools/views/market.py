@@ -3,6 +3,7 @@
 from typing import Any
 
 from kite_desktop.arguments.types import Text
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.models.quote import Quote, parse_quotes
 from kite_desktop.broker.models.row import Row
 from kite_desktop.broker.quotes import Detail
@@ -28,10 +29,10 @@ class Query(Paged):
 async def quote(call: Call, table: QuoteTable) -> dict[str, Any]:
     found = await quotes.envelope(call, table.instruments, Detail.FULL)
     has_depth = len(found["data"]) == 1
-    lookup = call.account.catalog.lookup()
+    parsed, lookup = await parse_quotes(found["data"]), call.account.catalog.lookup()
     rows = [
         named(lookup, id, with_chain=has_depth) | _quote(each, has_depth)
-        for id, each in parse_quotes(found["data"]).items()
+        async for id, each in in_slices(parsed.items())
     ]
     return table.page(rows, None) | {"meta": found["meta"]}
 
@@ -40,7 +41,8 @@ async def matches(call: Call, arguments: Query) -> dict[str, Any]:
     query = search.Search.model_validate(arguments.model_dump(by_alias=True))
     found, lookup = await search.envelope(call, query), call.account.catalog.lookup()
     meta = found["meta"]
-    for row in (*found["data"], *meta.get("best_matches", ()), *meta.get("guesses", ())):
+    rows = (*found["data"], *meta.get("best_matches", ()), *meta.get("guesses", ()))
+    async for row in in_slices(rows):
         row |= named(lookup, row["id"])
     return found
 

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.errors import KiteError
 from kite_desktop.broker.models.gtt import GttOrder, StoredGtt
 from kite_desktop.broker.models.order_status import OrderStatus, Phase
@@ -34,7 +35,7 @@ class GttTable(Table):
 async def orders(call: Call, table: OrdersTable) -> dict[str, Any]:
     listing, lookup = await call.account.parsed.orders(), call.account.catalog.lookup()
     # Kite lists the oldest first and times orders to the second, so this settles ties.
-    rows = [_order(row, lookup) for row in reversed(listing.rows)]
+    rows = [_order(row, lookup) async for row in in_slices(reversed(listing.rows))]
     counts = Counter(row["state"] for row in rows)
     totals = {state: counts[state] for state in ("open", *_ENDINGS.values())}
     return table.page(rows, "-time") | {"totals": totals, "missing": gaps(orders=listing)}
@@ -45,7 +46,7 @@ async def gtts(call: Call, table: GttTable) -> dict[str, Any]:
     prices = await _last_prices(call, [gtt.instrument_id for gtt in listing if gtt.is_active])
     sources = {last.source for last in prices.values()}
     source = "portfolio" if "portfolio" in sources else "quote" if sources else None
-    rows = [_gtt(gtt, prices.get(gtt.instrument_id), lookup) for gtt in listing]
+    rows = [_gtt(gtt, prices.get(gtt.instrument_id), lookup) async for gtt in in_slices(listing)]
     counts = Counter(row["state"] for row in rows)
     unpriced = (row for row in rows if row["state"] == "active" and row["distance"] is None)
     distances = [row["distance"] for row in rows if row["distance"] is not None]
@@ -126,7 +127,7 @@ async def _last_prices(call: Call, ids: list[str]) -> dict[str, LastPrice]:
     account, excluded, quotes = call.account, call.client.excluded, {}
     if "market" not in excluded:
         with contextlib.suppress(KiteError):  # the free plan has no quotes
-            quotes = parse_quotes(await account.quotes.get(ids, Detail.LTP, call.client))
+            quotes = await parse_quotes(await account.quotes.get(ids, Detail.LTP, call.client))
     snapshot = Snapshot(account.catalog.lookup(), quotes=quotes)
     if "portfolio" not in excluded and not all(map(snapshot.last_price, ids)):
         portfolio = await read_snapshot(account, Part.POSITIONS, Part.HOLDINGS)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from kite_desktop.arguments.types import LOWER
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.models.order import DELIVERY_PRODUCTS
 from kite_desktop.broker.models.position import Position
 from kite_desktop.broker.models.row import Listing, Row
@@ -63,11 +64,13 @@ async def positions(call: Call, table: PositionsTable) -> dict[str, Any]:
     needs_holdings = any(row.is_delivery for row in net)
     snapshot = await read_snapshot(call.account, *[Part.HOLDINGS] * needs_holdings)
     snapshot = replace(snapshot, positions=net)
-    gains = list(gains_by_position(snapshot))
-    rows = net_rows = [_position(*each, snapshot.lookup, "Short") for each in gains]
+    gains = [each async for each in in_slices(gains_by_position(snapshot))]
+    rows = net_rows = [
+        _position(*each, snapshot.lookup, "Short") async for each in in_slices(gains)
+    ]
     if table.basis == "day":
         of_today = gains_by_position(replace(snapshot, positions=day))
-        rows = [_position(*each, snapshot.lookup, "Sold") for each in of_today]
+        rows = [_position(*each, snapshot.lookup, "Sold") async for each in in_slices(of_today)]
     totals = TradesTotals.of((it for _, it in gains), unreadable_in(net))
     counts = {
         "open_count": len(open_positions(snapshot)),
