@@ -25,6 +25,10 @@ def fill_account(kite, scale):
         kite.add_alert(**{name: str(value) for name, value in alert.items()})
 
 
+def move_prices(kite):
+    kite.set_options(moving_prices=True)
+
+
 def only_positions(kite, count):
     """So many intraday positions, in place of any others, and no GTTs."""
     no_gtts(kite)

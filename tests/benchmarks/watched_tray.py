@@ -12,7 +12,7 @@ import sys
 import time
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea
 
 from kite_desktop import app
 from kite_desktop.trading.approval.approval import Consent
@@ -53,10 +53,18 @@ class Watcher(QObject):
             self._obey(*line.split())
         self._watch_windows()
 
-    def _obey(self, command, seconds=0):
+    def _obey(self, command, *words):
         match command:
             case "approve-after" | "decline":
-                self._reading_time, self._approves = float(seconds), command != "decline"
+                self._reading_time = float(words[0]) if words else 0
+                self._approves = command != "decline"
+            case "press":
+                self._press(" ".join(words))
+            case "scroll":
+                bar = self._page.findChild(QScrollArea).verticalScrollBar()
+                bar.setValue(round(float(words[0]) * bar.maximum()))
+            case "await-today":
+                self._awaiting = asyncio.ensure_future(self._await_today())
             case "refresh":
                 self._refreshing = asyncio.ensure_future(self._refresh())
             case "start-pulse":
@@ -80,6 +88,28 @@ class Watcher(QObject):
                 self._welcome.show()
             case page:
                 self._shell.show_window(page)
+                self._opening = asyncio.ensure_future(self._watch_once_open())
+
+    @property
+    def _page(self):
+        return self._shell._windows.main._stack.currentWidget()
+
+    def _press(self, name):
+        buttons = self._page.findChildren(QPushButton)
+        next(it for it in buttons if name in (it.accessibleName(), it.text())).click()
+
+    async def _watch_once_open(self):
+        await self._shell._windows._opening
+        self._watch_windows()
+
+    async def _await_today(self):
+        """Until the page has drawn figures other than those that it has now."""
+        await self._opening
+        page = self._page
+        before = page.today
+        while page.today is before or page._drawing.is_busy:  # noqa: ASYNC110
+            await asyncio.sleep(0.005)
+        report("drawn")
 
     def _beat(self):
         self._beats.append((time.monotonic(), time.thread_time()))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kite_desktop.base.clock import Clock
 from tests.benchmarks.against_baselines import share_ids
-from tests.benchmarks.scenes import fill_account, lengthen_journal
+from tests.benchmarks.scenes import fill_account, lengthen_journal, move_prices
 from tests.benchmarks.stage import Stall, open_stage
 from tests.benchmarks.tables import ms, verdict
 from tests.support.examples import READ_ONLY_CALLS, full_calls
@@ -20,7 +20,6 @@ _SCALE = 10
 _LONGEST_STALL = 0.016
 _NOTICEABLE = 0.25
 _PAGES = (
-    "today",
     "accounts",
     "clients",
     "limits",
@@ -60,12 +59,14 @@ def measure():
         stage.log_in()  # the last call logged out
         lengthen_journal(stage.home, 10_000 * _SCALE)
         with stage.watched_tray() as tray:
-            windows = list(_windows(tray))
+            today, windows = list(_today(stage, tray)), list(_windows(tray))
     costly = sorted((it for it in calls if it.is_costly), key=lambda it: it.stall, reverse=True)
     rest = [it for it in calls if not it.is_costly]
     yield from (it.row(is_judged=True) for it in costly)
     yield _worst(f"The other {len(rest)} calls and commands, at worst", rest).row(is_judged=True)
-    yield _worst(f"Opening each of {len(windows)} windows, at worst", windows).row(is_judged=False)
+    yield from (it.row(is_judged=True) for it in today)
+    others = f"Opening each of {len(windows)} other windows, at worst"
+    yield _worst(others, windows).row(is_judged=False)
 
 
 def _worst(work, timings):
@@ -133,12 +134,39 @@ class _Assistant:
         return self._client.call(tool, **arguments).value
 
 
+def _today(stage, tray):
+    """It is the first window to be opened, so it pays for the main window and the fonts."""
+
+    def until_drawn(command):
+        asked = tray.tell(command)
+        tray.tell("await-today")
+        return tray.when("drawn", asked) - asked
+
+    with tray.pulsing() as stalls:
+        seconds = until_drawn("today")
+        _last_paint(tray, time.monotonic())
+    yield Timing("Today: the first opening, until its figures are in", seconds, *stalls)
+
+    stage.kite.act(move_prices)
+    with tray.pulsing() as stalls:
+        seconds = until_drawn("press Refresh")
+        for command in (*(f"scroll {it / 4}" for it in range(1, 5)), "press Next holdings"):
+            assert _last_paint(tray, tray.tell(command)), command
+    yield Timing("Today: a refresh at new prices, then scrolling and paging", seconds, *stalls)
+
+
+def _last_paint(tray, asked):
+    last = None
+    while painted := tray.when("painted", asked, _STILLNESS):
+        last = painted
+    return last
+
+
 def _windows(tray):
     """Each for the first time, until its last paint."""
     for page in _PAGES:
         with tray.pulsing() as stalls:
             asked = tray.tell(page)
-            last = tray.when("painted", asked)
-            while painted := tray.when("painted", asked, _STILLNESS):
-                last = painted
+            first = tray.when("painted", asked)
+            last = _last_paint(tray, asked) or first
         yield Timing(page, last - asked, *stalls)
