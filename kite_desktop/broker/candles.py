@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from kite_desktop.base.clock import IST
 from kite_desktop.base.errors import InvalidInput
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.client import Kite, as_row
 from kite_desktop.broker.market_hours import hours_of
 from kite_desktop.broker.models.row import Row
@@ -63,7 +64,8 @@ async def fetch_candles(
         path = f"/instruments/historical/{instrument_token}/{interval}"
         turn = await kite.rate_limiter.spare_turn(Lane.CANDLES) if in_background else None
         reply = await kite.read(path, query, lane=Lane.CANDLES, turn=turn)
-        candles |= {candle[0]: candle for candle in as_row(reply or {}).get("candles") or ()}
+        async for candle in in_slices(as_row(reply or {}).get("candles") or ()):
+            candles[candle[0]] = candle
         if len(candles) > MOST_CANDLES:
             raise _too_many(interval)
     return list(candles.values())

@@ -44,6 +44,21 @@ async def brief(account: Account, follower: Follower, top: int | None, *, with_a
         report.read("failed_approvals", _failed_approvals(account, follower)),
     )
     fired = await fired_since(account, snapshot.alerts or (), account.clock.now() - _NEAR)
+    limits = _limits(account, snapshot)
+    return await asyncio.to_thread(
+        _brief, report, snapshot, limits, fired if with_alerts else None, unknown, failed
+    )
+
+
+def _brief(
+    report: Report,
+    snapshot: Snapshot,
+    limits: Row,
+    fired: Iterable[FiredAlert] | None,
+    unknown: list[Row] | None,
+    failed: list[Row] | None,
+) -> Row:
+    """`fired` is None where alerts are to be left out."""
     positions = open_positions(snapshot)
     derivatives = (it for it in positions if it.row.exchange not in CASH_EXCHANGES)
     if undated := sum(not it.expiry for it in derivatives):
@@ -53,21 +68,21 @@ async def brief(account: Account, follower: Follower, top: int | None, *, with_a
         is_known = was_listed(getattr(snapshot, source))
         return {name: report.listed(name, rows, usual) if is_known else None}
 
-    owned = await asyncio.to_thread(value_shares, snapshot)
+    owned = value_shares(snapshot)
     pnl = AccountPnl.of(snapshot, owned)
     latest_first = list(snapshot.orders or ())[::-1]
     expiries = _near_expiries(positions, snapshot.lookup.today)
-    alerts = section("fired_alerts", Part.ALERTS, list(map(_fired_alert, fired)), 3)
+    alerts = section("fired_alerts", Part.ALERTS, list(map(_fired_alert, fired or ())), 3)
     body = {
         "funds": snapshot.funds and _funds(snapshot.funds),
         **_pnl(pnl, len(positions)),
-        **_limits(account, snapshot),
+        **limits,
         **section("open_positions", Part.POSITIONS, list(map(figures.position, positions)), 20),
         **section("near_expiries", Part.POSITIONS, expiries, 5),
         **section("open_orders", Part.ORDERS, _open_orders(latest_first), 8),
         **section("rejections", Part.ORDERS, _rejections(latest_first), 3),
         **section("failed_gtts", Part.GTTS, _failed_gtts(snapshot), 3),
-        **(alerts if with_alerts else {}),
+        **({} if fired is None else alerts),
         "unknown_attempts": unknown and report.listed("unknown_attempts", unknown, 5),
         "failed_approvals": failed and report.listed("failed_approvals", failed, 3),
         **section("movers", Part.HOLDINGS, _movers(owned), 5),

@@ -1,5 +1,6 @@
 """The `open_kite_view` tool. Its page calls it again to sort, filter, page and drill down."""
 
+import asyncio
 from typing import Any
 
 from mcp.server.apps import client_supports_apps
@@ -103,6 +104,7 @@ async def quote(call: Call, arguments: market.QuoteTable) -> CallToolResult:
 async def historical(call: Call, arguments: Span) -> CallToolResult:
     """Candles."""
     figures = await chart.historical(call, arguments)
+    await asyncio.sleep(0)  # all the candles are encoded, not one page of them
     return _shown(call, "historical", figures, len(figures["data"]))
 
 
