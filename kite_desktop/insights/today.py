@@ -87,10 +87,12 @@ async def read_today(account: Account) -> Today:
         coverage = Coverage(snapshot, slot, row.last_price, position_value(row))
         positions.append(_held(coverage, position_pnl(row), derivative))
     orders = [row async for row in in_slices(snapshot.orders or ()) if row.is_live][::-1]
+    day_pnl = daily_loss.counted_pnl(account, snapshot)
+    await asyncio.sleep(0)  # freeing the snapshot is a slice's work in itself
     return Today(
         read_at=read_at,
         funds=snapshot.funds,
-        day_pnl=daily_loss.counted_pnl(account, snapshot),
+        day_pnl=day_pnl,
         positions=positions if snapshot.has(Part.POSITIONS) else None,
         open_orders=orders if snapshot.has(Part.ORDERS) else None,
         holdings=holdings if snapshot.has(Part.HOLDINGS) else None,

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, Qt
@@ -28,6 +29,7 @@ _PAGES = {
     "settings": "settings.page:SettingsPage",
     "doctor": "doctor:DoctorPage",
 }
+_SLOW_IMPORTS = {"clients": "kite_desktop.desktop.clients"}  # free of Qt, so a thread can load them
 
 
 class MainWindow(Window):
@@ -60,15 +62,15 @@ class MainWindow(Window):
     async def prepare(self, page: str) -> None:
         """Build a page out of sight, a step at a time. It is otherwise built when it is shown."""
         if page not in self.pages:
-            _page_class(page)
-            await asyncio.sleep(0)
-            built = self._page(page)
-            await asyncio.sleep(0)
-            built.ensurePolished()
+            if page in _SLOW_IMPORTS:
+                await asyncio.to_thread(import_module, _SLOW_IMPORTS[page])
+            for step in (_page_class, self._page, self._add_page):
+                await asyncio.sleep(0)
+                step(page)
             await asyncio.sleep(0)
 
     def navigate_to(self, page: str, profile: str | None = None) -> None:
-        self._stack.setCurrentWidget(self._page(page))
+        self._turn_to(page)
         self._list.setCurrentRow(self._names.index(page))
         self._list.setFocus()
         if profile in self.core.profiles.names:
@@ -127,18 +129,26 @@ class MainWindow(Window):
     def _show_page(self, position: int) -> None:
         self._opening.cancel()
         if (name := self._names[position]) in self.pages:
-            self._stack.setCurrentWidget(self._page(name))
+            self._turn_to(name)
         else:
             self._opening.run(partial(self._open_page, name))
 
     async def _open_page(self, name: str) -> None:
         await self.prepare(name)
-        self._stack.setCurrentWidget(self._page(name))
+        self._turn_to(name)
+
+    def _turn_to(self, name: str) -> None:
+        self._add_page(name)
+        self._stack.setCurrentWidget(self.pages[name])
+
+    def _add_page(self, name: str) -> None:
+        if self._stack.indexOf(page := self._page(name)) < 0:
+            self._stack.addWidget(page)
+            page.ensurePolished()
 
     def _page(self, name: str) -> Page:
         if name not in self.pages:
             self.pages[name] = _page_class(name)(self.core, *self._arguments.get(name, ()))
-            self._stack.addWidget(self.pages[name])
         return self.pages[name]
 
     def _review(self) -> None:

@@ -5,7 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QApplication, QWidget
 
 from kite_desktop.accounts.settings import PRACTICE
 from kite_desktop.base.signals import Signal
@@ -53,6 +54,8 @@ class Windows:
 
     async def _prepare_and_show(self, page: str | None, profile: str | None) -> None:
         if not self._is_welcome_due(page, profile):
+            QFontMetrics(QApplication.font()).height()  # the first use of a font loads it
+            await asyncio.sleep(0)
             import_module(f"{__package__}.main_window")
             await asyncio.sleep(0)
             main = self._main_window()

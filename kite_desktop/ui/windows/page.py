@@ -70,7 +70,9 @@ class Page(View):
         """Bring this profile into view."""
 
     def lay_out(self, *parts: Part) -> None:
-        self.setLayout(column(scrolling_column(*parts, STRETCH)))
+        # From the outside in, since a widget is styled again whenever an ancestor gets a parent.
+        self.setLayout(column(_scrolling_page(content := column())))
+        content.addLayout(column(*parts, STRETCH, spacing=12))
 
 
 class ProfilePage(Page):
@@ -105,7 +107,11 @@ def heading(title: str, purpose: str, *controls: QWidget) -> QVBoxLayout:
 
 
 def scrolling_column(*parts: Part, margins: tuple[int, int] = MARGINS) -> QScrollArea:
-    area = scrolling(panel(column(*parts, spacing=12), margins=margins), "Page")
+    return _scrolling_page(column(*parts, spacing=12), margins)
+
+
+def _scrolling_page(content: QVBoxLayout, margins: tuple[int, int] = MARGINS) -> QScrollArea:
+    area = scrolling(panel(content, margins=margins), "Page")
     area.setProperty("role", "page")
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # it follows the focus among its controls

@@ -28,6 +28,7 @@ class AccountsPage(Page):
         )
         add.setVisible(not core.profiles.is_fixed)
         self.refresh_on(core.profiles.changed)
+        self.refresh()  # so that showing the page does not also have to build its cards
 
     def select_profile(self, profile: str) -> None:
         self.refresh()

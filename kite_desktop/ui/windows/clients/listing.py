@@ -5,6 +5,7 @@ import asyncio
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
+from kite_desktop.base.slices import in_slices
 from kite_desktop.core import Core
 from kite_desktop.desktop import clients
 from kite_desktop.ui.widgets import column, label
@@ -79,10 +80,10 @@ class ClientList(View):
 
     async def _load(self) -> None:
         statuses = await asyncio.to_thread(_read_statuses)
-        self._installed.hold([it for it in statuses if it.is_installed])
-        self._absent.hold([it for it in statuses if not it.is_installed])
+        for shelf, is_installed in ((self._installed, True), (self._absent, False)):
+            await shelf.hold([it for it in statuses if it.is_installed == is_installed])
+            self._pass_on_choice()  # in the same turn, before a new row can be clicked
         self._none_found.setHidden(bool(self._installed.rows))
-        self._pass_on_choice()
         tab_in_reading_order(self)
 
     def _pass_on_choice(self) -> None:
@@ -109,10 +110,10 @@ class _Shelf(QWidget):
         self._holder = column(self._list)
         self.setLayout(column(*title, section(self._holder), spacing=6))
 
-    def hold(self, statuses: list[ClientStatus]) -> None:
+    async def hold(self, statuses: list[ClientStatus]) -> None:
         if [row.client.id for row in self.rows] != [it.client.id for it in statuses]:
+            self.rows = [ClientRow(it) async for it in in_slices(statuses)]
             discard(self._list)
-            self.rows = list(map(ClientRow, statuses))
             ruled = [part for row in self.rows[1:] for part in (rule(), row)]
             self._list = group(*self.rows[:1], *ruled, spacing=10)
             self._holder.addWidget(self._list)

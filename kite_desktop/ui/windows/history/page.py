@@ -1,11 +1,13 @@
 """Past trades: importing them, what they cover and add up to, and mending what they lack."""
 
+import asyncio
 from functools import partial
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QGridLayout
 
 from kite_desktop.accounts.account import Account
+from kite_desktop.base.slices import in_slices
 from kite_desktop.core import Core
 from kite_desktop.history.holdings_check import Holdings
 from kite_desktop.history.live import live_holdings
@@ -92,7 +94,7 @@ class HistoryPage(ProfilePage):
             report = Report(account.clock, _EVERY_ROW)
             live = await self._holdings(account, report)
             work = partial(summarise, report=report, wanted=self._realised.chosen)
-            self._show(await self.core.history.study(account, work, live))
+            await self._show(await self.core.history.study(account, work, live))
         return ""
 
     async def _holdings(self, account: Account, report: Report) -> Holdings | None:
@@ -102,10 +104,17 @@ class HistoryPage(ProfilePage):
             self._live = (now, live) if live else None
         return self._live[1] if self._live else None
 
-    def _show(self, summary: Summary) -> None:
-        self._realised.show_summary(summary)
-        self._mending.show_summary(summary)
-        self._show_coverage(summary)
+    async def _show(self, summary: Summary) -> None:
+        parts = (self._realised.show_summary, self._mending.show_summary, self._show_coverage)
+        async for show in in_slices((*parts, self._show_imports)):
+            show(summary)
+        await asyncio.sleep(0)
+        contents = summary.contents
+        self._known.setVisible(bool(summary.span or contents.imports or contents.set_aside))
+        self._guide.setVisible(not contents.imports)
+        tab_in_reading_order(self)
+
+    def _show_imports(self, summary: Summary) -> None:
         self._imports.clear()
         contents = summary.contents
         for each in sorted((*contents.imports, *contents.set_aside), key=lambda it: -it.number):
@@ -118,9 +127,6 @@ class HistoryPage(ProfilePage):
             text = row(label(heading.name, "strong", wrap=False), details)
             text.setStretch(1, 1)
             self._imports.add(ActionRow(text, "Undo", f"import {each.number}", undo))
-        self._known.setVisible(bool(summary.span or contents.imports or contents.set_aside))
-        self._guide.setVisible(not contents.imports)
-        tab_in_reading_order(self)
 
     def _show_coverage(self, summary: Summary) -> None:
         self._coverage.clear()

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import InvalidInput
-from kite_desktop.base.text import counted
 from kite_desktop.broker.models.order_status import OrderStatus
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.insights.today import Held, Today
@@ -70,7 +69,8 @@ class Book(QWidget):
         def summary(part: str, rows: Sequence[object] | None, noun: str, lacking: int = 0) -> str:
             if not rows:
                 return _NOT_LISTED if rows is None or part in today.gaps else "None"
-            return counted(len(rows), noun) + f", {grouped(lacking)} without a stop" * bool(lacking)
+            count = f"{grouped(len(rows))} {noun}{'s' * (len(rows) > 1)}"
+            return count + f", {grouped(lacking)} without a stop" * bool(lacking)
 
         bare = sum(it.lacks_a_stop for it in positions or ())
         about = summary("positions", positions, "position", bare)

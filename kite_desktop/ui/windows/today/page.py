@@ -140,6 +140,7 @@ class TodayPage(ProfilePage):
             book = self._book
             await asyncio.sleep(0)
             await book.show_today(today)
+            await asyncio.sleep(0)
             tab_in_reading_order(self)
 
     def _why_no_figures(self, account: Account | None) -> str:

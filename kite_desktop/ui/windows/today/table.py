@@ -69,6 +69,7 @@ class Table(QWidget, Generic[T]):
         self._start = min(self._start, max(len(items) - 1, 0) // size * size)
         page = items[self._start : self._start + size]
         self._summary.setText(summary)
+        self.show()
         self._range.setText(f"{self._start + 1}–{self._start + len(page)} of {grouped(len(items))}")
         self._back.setEnabled(self._start > 0)
         self._on.setEnabled(self._start + size < len(items))
@@ -83,7 +84,7 @@ class Table(QWidget, Generic[T]):
         # Only now, since each row that is added in sight lays out and paints the whole page.
         self._body.setVisible(bool(page))
         self._pager.setVisible(len(items) > size)
-        self.show()
+        await asyncio.sleep(0)
 
     def turn_to_start(self) -> None:
         self._start = 0
@@ -129,8 +130,8 @@ class _Row(Generic[T]):
         if self._parts[0].isHidden():
             self._grid.setEnabled(False)  # or each part would lay the page out again
             for part in self._parts:
-                part.ensurePolished()
                 part.show()
+                part.sizeHint()  # styles and measures it now, rather than with all the other rows
             self._grid.setEnabled(True)
 
     def clear(self) -> None:
