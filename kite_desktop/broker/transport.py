@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import httpcore  # noqa: F401 - httpx would load it during the first request
 import httpx
 import orjson
 

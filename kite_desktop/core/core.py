@@ -4,6 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
+import anyio
+import anyio.lowlevel
+
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.login import LoginLink, Logins
 from kite_desktop.accounts.profiles import Profiles
@@ -112,6 +115,8 @@ class Core:
 
     async def start(self) -> None:
         """Open the profiles and the socket. Hold `link.instance.claim(folder)` first."""
+        # This loads anyio's backend, for which the first request to Kite would hold the loop.
+        await anyio.lowlevel.checkpoint()
         for name in [self.profiles.default] if self.profiles.is_fixed else self.settings.profiles:
             await self.profiles.open(name)
         self.trading.start()
