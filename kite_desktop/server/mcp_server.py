@@ -22,6 +22,7 @@ from kite_desktop.server import quirks, replies, skills, toolbox
 from kite_desktop.server.approvals import Approvals
 from kite_desktop.server.call import Call, Client, RequestContext, Services
 from kite_desktop.server.callers import Callers, LatestCall
+from kite_desktop.server.fitting import Shortenable
 from kite_desktop.server.stream import Wire
 from kite_desktop.server.tool import Tool
 from kite_desktop.server.tool_schemas import advertise
@@ -31,6 +32,7 @@ from kite_desktop.server.tools.views import page
 MOST_CALLS_IN_FLIGHT = 128
 
 _GRACE_FOR_CALLS = 1.0
+_MANY_ROWS = 250
 
 INSTRUCTIONS = (
     "Kite Desktop connects you to the user's Zerodha Kite account, which may hold real money. "
@@ -152,6 +154,8 @@ class McpServer:
             result = await self._run(call, tool, params)
             if isinstance(result, mcp_types.InputRequiredResult):
                 return result
+            if isinstance(result, Shortenable) and result.most_rows > _MANY_ROWS:
+                await asyncio.sleep(0)  # fitting them is as much work as decoding them was
             return _reply(call, result)
         except UserError as error:
             failure = replies.failure(error, tool)
