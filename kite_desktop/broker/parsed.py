@@ -1,11 +1,11 @@
 """Kite's replies as typed models, for code that computes with them."""
 
-import asyncio
 from collections.abc import Sequence
 from decimal import Decimal
 
 from kite_desktop.base import advice
 from kite_desktop.base.signals import Signal
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.client import Kite, as_row, as_rows
 from kite_desktop.broker.errors import KiteError
 from kite_desktop.broker.models.alert import AlertFiring, StoredAlert
@@ -19,8 +19,6 @@ from kite_desktop.broker.models.row import Listing, R, Row
 from kite_desktop.broker.models.trade import Trade
 from kite_desktop.broker.models.user import User
 from kite_desktop.finance.rupees import json_number
-
-_ROWS_AT_A_TIME = 200  # a few milliseconds' work, so that a long list never holds up the windows
 
 
 class ParsedKite:
@@ -106,16 +104,8 @@ def unreadable() -> KiteError:
 
 
 async def _listing(model: type[R], data: object) -> Listing[R]:
-    rows, parts = as_rows(data), list[Listing[R]]()
-    for start in range(0, len(rows), _ROWS_AT_A_TIME):
-        if start:
-            await asyncio.sleep(0)
-        parts.append(Listing.of(model, rows[start : start + _ROWS_AT_A_TIME]))
-    return Listing(
-        tuple(row for part in parts for row in part.rows),
-        tuple(row for part in parts for row in part.unreadable),
-        is_null=data is None,
-    )
+    parsed = [(model.parse(row), row) async for row in in_slices(as_rows(data))]
+    return Listing.from_parsed(parsed, is_null=data is None)
 
 
 def _one_each(rows: list[Row], orders: Sequence[Order]) -> list[OrderMargin]:

@@ -107,6 +107,7 @@ class Transport:
             raise Uncertain("NetworkException", reason) from None
         if dated := response.headers.get("Date"):
             self.last_dated_reply = (dated, self._clock.now())
+        await asyncio.sleep(0)  # unpacking a large reply and decoding it are a frame's work
         body = response.content.decode(errors="replace")
         body = body if reveals_secrets else mask_known(body)
         return _unwrap(request.url.path, response.status_code, body)

@@ -36,52 +36,42 @@ class Slot(NamedTuple):
         return self.product in DELIVERY_PRODUCTS
 
 
+class _Owned(NamedTuple):
+    quantity: int = 0
+    doubted: int = 0
+
+
 class Ledger:
-    """Signed quantities by slot. Call `add`, `remove` and `fill` on a `copy`, to try orders out."""
+    """Signed quantities by slot. Call `add`, `remove` and `fill` on a `copy`, to try orders out.
+
+    A company's shares are counted when first asked about: an order concerns few of thousands.
+    """
 
     def __init__(
-        self,
-        positions: Iterable[Position],
-        shares: Shares,
-        pending: Iterable[PendingOrder],
-        lookup: InstrumentLookup,
+        self, positions: Iterable[Position], shares: Shares, lookup: InstrumentLookup
     ) -> None:
         self._lookup = lookup
         self._shares = shares
-        self._first_rows: dict[str, Share] = {}  # by ISIN
+        self._owned: dict[Slot, _Owned] = {}  # copies share this, and the two indexes
         self._contracts: dict[Slot, Contract] = {}
         self._by_underlying: defaultdict[str | None, set[Slot]] = defaultdict(set)
-        self._held: Counter[Slot] = Counter()
-        self._doubted: Counter[Slot] = Counter()
+        self._traded: Counter[Slot] = Counter()  # positions, and the fills that are tried out
         self._pending: dict[Slot, tuple[PendingOrder, ...]] = {}
         self._slots_of: dict[Source, frozenset[Slot]] = {}
         for row in positions:
             if not row.is_delivery:
                 slot = self._indexed(Slot(row.exchange, row.tradingsymbol, row.product))
-                self._held[slot] += row.quantity
-        for share in shares:
-            self._count(share)
-        self.add(pending)
+                self._traded[slot] += row.quantity
 
-    @classmethod
-    async def in_slices(
-        cls,
-        positions: Iterable[Position],
-        shares: Shares,
-        pending: Iterable[PendingOrder],
-        lookup: InstrumentLookup,
-    ) -> Self:
-        ledger = cls(positions, Shares((), (), lookup), (), lookup)
-        ledger._shares = shares
-        async for share in in_slices(shares):
-            ledger._count(share)
-        async for each in in_slices(pending):
-            ledger.add([each])
-        return ledger
+    async def count_shares(self) -> None:
+        """All of them now, in slices, ahead of work that looks at every holding."""
+        async for share in in_slices(self._shares):
+            for slot in self._slots_of_shares([share]):
+                self._count(slot)
 
     def copy(self) -> Self:
         other = copy.copy(self)
-        other._held, other._pending = self._held.copy(), self._pending.copy()
+        other._traded, other._pending = self._traded.copy(), self._pending.copy()
         other._slots_of = self._slots_of.copy()
         return other
 
@@ -106,15 +96,24 @@ class Ledger:
         return self._slot_of_share(share, slot.product) if share else self._indexed(slot)
 
     def open_slots(self) -> list[Slot]:
-        return [slot for slot, quantity in self._held.items() if quantity]
+        """Positions, then holdings."""
+        slots = (*self.open_positions(), *self._slots_of_shares(self._shares), *self._traded)
+        return list(filter(self.held, dict.fromkeys(slots)))
+
+    def open_positions(self) -> list[Slot]:
+        """The open slots that are not delivered shares."""
+        return [slot for slot, held in self._traded.items() if held and not slot.is_delivery]
+
+    def open_on(self, underlying: str | None) -> list[Slot]:
+        return sorted(filter(self.held, self._slots_on(underlying)))
 
     def held(self, slot: Slot) -> int:
         """Negative if short."""
-        return self._held[slot]
+        return self._traded[slot] + self._count(slot).quantity
 
     def doubted(self, slot: Slot) -> int:
         """Shares that Kite still lists, but that may have been sold today."""
-        return self._doubted[slot]
+        return self._count(slot).doubted
 
     def pending(self, slot: Slot) -> tuple[PendingOrder, ...]:
         return self._pending.get(slot, ())
@@ -125,19 +124,20 @@ class Ledger:
 
     def exits(self, slot: Slot) -> list[PendingOrder]:
         """The pending orders that would reduce what is held: stops, targets and resting exits."""
-        return [it for it in self.pending(slot) if it.order.signed_quantity * self._held[slot] < 0]
+        held = self.held(slot)
+        return [it for it in self.pending(slot) if it.order.signed_quantity * held < 0]
 
     def stops(self, slot: Slot) -> list[PendingOrder]:
         return [it for it in self.exits(slot) if it.is_stop]
 
     def unprotected(self, slot: Slot) -> int:
         """How much of what is held has no stop."""
-        return max(abs(self._held[slot]) - most_that_can_fill(self.stops(slot)), 0)
+        return max(abs(self.held(slot)) - most_that_can_fill(self.stops(slot)), 0)
 
     def free_to_exit(self, slot: Slot, *, counting_triggers: bool = False) -> int:
         """What is held, less the exits in the order book and, if asked, in GTTs and alerts."""
         exits = (it for it in self.exits(slot) if counting_triggers or it.source.kind == "order")
-        return max(abs(self._held[slot]) - most_that_can_fill(exits), 0)
+        return max(abs(self.held(slot)) - most_that_can_fill(exits), 0)
 
     def contract(self, slot: Slot) -> Contract:
         return self._contracts[self._indexed(slot)]
@@ -150,14 +150,13 @@ class Ledger:
         return contract
 
     def holds_shares_of(self, underlying: str | None) -> bool:
-        slots = self._by_underlying.get(underlying, ())
-        return any(slot.is_delivery and self._held[slot] for slot in slots)
+        return any(slot.is_delivery and self.held(slot) for slot in self._slots_on(underlying))
 
     def shortfall(self, contract: Contract, danger: Danger) -> Shortfall:
         """How much of what is short on that contract's underlying has no cover against `danger`."""
         if name := contract.underlying:  # a derivative's symbol starts with its underlying's
             unlisted = (it for it in self._by_underlying[None] if it.tradingsymbol.startswith(name))
-            slots = [*self._by_underlying[name], *unlisted]
+            slots = [*self._slots_on(name), *unlisted]
         else:
             slots = list(self._contracts)
         return shortfall(map(self._stake, slots), contract.underlying, danger)
@@ -174,27 +173,44 @@ class Ledger:
                 self._pending[slot] = tuple(it for it in self._pending[slot] if it.source != source)
 
     def fill(self, order: Order) -> None:
-        self._held[self.slot_of(order)] += order.signed_quantity
+        self._traded[self.slot_of(order)] += order.signed_quantity
 
-    def _count(self, share: Share) -> None:
-        for product in DELIVERY_PRODUCTS:
-            if owned := share.owned(product):
-                # Two rows for one company may be the same shares, listed for each exchange.
-                slot = self._slot_of_share(share, product)
-                sure = max(self._held[slot] - self._doubted[slot], share.surely_owned(product))
-                self._held[slot] = max(self._held[slot], owned)
-                self._doubted[slot] = self._held[slot] - sure
+    def _count(self, slot: Slot) -> _Owned:
+        if slot not in self._owned:
+            share = slot.is_delivery and self._shares.find(slot.exchange, slot.tradingsymbol)
+            is_its_slot = share and self._slot_of_share(share, slot.product) == slot
+            # Two rows for one company may be the same shares, listed for each exchange.
+            rows = self._shares.rows_of(share) if share and is_its_slot else ()
+            owned = max([0, *(row.owned(slot.product) for row in rows)])
+            sure = max([0, *(row.surely_owned(slot.product) for row in rows)])
+            self._owned[slot] = _Owned(owned, owned - sure)
+        return self._owned[slot]
+
+    def _slots_on(self, underlying: str | None) -> set[Slot]:
+        for share in self._shares.named(underlying) if underlying else ():
+            self._slots_of_shares(self._shares.rows_of(share))  # which indexes them
+        return self._by_underlying[underlying]
+
+    def _slots_of_shares(self, shares: Iterable[Share]) -> list[Slot]:
+        return [
+            self._slot_of_share(share, product)
+            for share in shares
+            for product in DELIVERY_PRODUCTS
+            if share.owned(product)
+        ]
 
     def _slot_of_share(self, share: Share, product: str) -> Slot:
-        first = self._first_rows.setdefault(share.isin or share.id, share)
+        first, *twins = rows = self._shares.rows_of(share)
+        if twins:
+            first = next((row for row in rows if row.quantity), first)
         return self._indexed(Slot(first.exchange, first.tradingsymbol, product))
 
     def _stake(self, slot: Slot) -> Stake:
-        held = self._held[slot]
+        held = self.held(slot)
         offered = most_that_can_fill(
             it for it in self.pending(slot) if it.source.kind == "order" and not it.order.is_buy
         )
-        kept = max(self.free_to_exit(slot) - self._doubted[slot], 0)
+        kept = max(self.free_to_exit(slot) - self.doubted(slot), 0)
         short = 0 if slot.is_delivery else max(offered - held, 0)
         return Stake(self._contracts[slot], short, kept if held > 0 else -kept)
 

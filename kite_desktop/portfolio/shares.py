@@ -5,12 +5,10 @@ already, and also show in positions as if they were shorts. Kite does not docume
 shrinks at once, so `surely_owned` looks for signs that it has.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Self
 
-from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.models.holding import Holding
 from kite_desktop.broker.models.order import CASH_EXCHANGES, DELIVERY_PRODUCTS
 from kite_desktop.broker.models.position import Position
@@ -18,7 +16,7 @@ from kite_desktop.catalog.lookup import InstrumentLookup
 from kite_desktop.catalog.securities import security_key
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Share:
     """One company's shares, on whichever exchange they were traded."""
 
@@ -110,40 +108,9 @@ class Shares:
     ) -> None:
         self._lookup = lookup
         self._all: list[Share] = []
-        self._by_name: dict[str, Share] = {}  # by id, by ISIN and by security
-        for holding in holdings:
-            self._add_holding(holding)
-        self._add_trades(positions)
-
-    @classmethod
-    async def in_slices(
-        cls, holdings: Iterable[Holding], positions: Iterable[Position], lookup: InstrumentLookup
-    ) -> Self:
-        shares = cls((), (), lookup)
-        async for holding in in_slices(holdings):
-            shares._add_holding(holding)
-        shares._add_trades(positions)
-        return shares
-
-    def __iter__(self) -> Iterator[Share]:
-        return iter(self._all)
-
-    def find(self, exchange: str, tradingsymbol: str) -> Share | None:
-        """The exchanges can spell one company differently, and give two the same symbol."""
-        if exchange not in CASH_EXCHANGES:
-            return None
-        if share := self._by_name.get(f"{exchange}:{tradingsymbol}"):
-            return share
-        isin = self._lookup.isin(exchange, tradingsymbol)
-        if isin and (share := self._by_name.get(isin)):
-            return share
-        namesake = self._by_name.get(security_key(tradingsymbol))
-        return None if namesake and namesake.isin and isin else namesake
-
-    def _add_holding(self, holding: Holding) -> None:
-        self._add(Share(holding.exchange, holding.tradingsymbol, holding.isin, holding))
-
-    def _add_trades(self, positions: Iterable[Position]) -> None:
+        self._by_name: dict[str, list[Share]] = {}  # by id, by ISIN and by security
+        for row in holdings:
+            self._add(Share(row.exchange, row.tradingsymbol, row.isin, row))
         for position in positions:
             if position.is_delivery:
                 listing = position.exchange, position.tradingsymbol
@@ -151,7 +118,31 @@ class Shares:
                     self._add(share := Share(*listing, self._lookup.isin(*listing)))
                 share.trades.append(position)
 
+    def __iter__(self) -> Iterator[Share]:
+        return iter(self._all)
+
+    def find(self, exchange: str, tradingsymbol: str) -> Share | None:
+        """The exchanges can spell one company differently, and give two the same symbol."""
+        if exchange not in CASH_EXCHANGES or not self._all:
+            return None
+        if found := self.named(f"{exchange}:{tradingsymbol}"):
+            return found[-1]
+        isin = self._lookup.isin(exchange, tradingsymbol)
+        if isin and (found := self.named(isin)):
+            return found[-1]
+        namesakes = self.named(security_key(tradingsymbol))
+        return namesakes[-1] if namesakes and not (namesakes[-1].isin and isin) else None
+
+    def named(self, name: str) -> Sequence[Share]:
+        """By an id, an ISIN or a `security_key`."""
+        return self._by_name.get(name, ())
+
+    def rows_of(self, share: Share) -> Sequence[Share]:
+        """With any other row that Kite lists for the same company."""
+        return self.named(share.isin or share.id)
+
     def _add(self, share: Share) -> None:
         self._all.append(share)
-        names = (share.id, share.isin, security_key(share.tradingsymbol))
-        self._by_name.update(dict.fromkeys(filter(None, names), share))
+        for name in (share.id, share.isin, security_key(share.tradingsymbol)):
+            if name:
+                self._by_name.setdefault(name, []).append(share)

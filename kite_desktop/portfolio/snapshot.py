@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from kite_desktop.base.errors import UserError
+from kite_desktop.base.slices import in_slices
 from kite_desktop.broker.models.alert import LAST_PRICE, Operand, StoredAlert
 from kite_desktop.broker.models.funds import Funds
 from kite_desktop.broker.models.gtt import StoredGtt
@@ -69,7 +70,7 @@ class Snapshot:
                 last = None if gtt.gtt.last_price else self.last_price(gtt.instrument_id)
                 found += pending.in_gtt(gtt.gtt, str(gtt.id), last.value if last else None)
         for alert in self.alerts or ():
-            if alert.status == "enabled":
+            if alert.status == "enabled" and alert.items:
                 found += pending.in_alert(alert.alert, alert.uuid)
         return tuple(found)
 
@@ -103,10 +104,10 @@ class Snapshot:
         return {symbol for (symbol, _), quantity in unseen.items() if quantity > 0}
 
     async def prepare(self) -> None:
-        """Work out `shares` and `ledger` now, in slices, so that no window waits on them later."""
-        positions, cache = self.positions or (), vars(self)
-        cache["shares"] = await Shares.in_slices(self.holdings or (), positions, self.lookup)
-        cache["ledger"] = await Ledger.in_slices(positions, self.shares, self.pending, self.lookup)
+        """Work out the whole `ledger` now, in slices, so that no window waits on it later."""
+        async for name in in_slices(("shares", "_ledger_of_held", "pending", "ledger")):
+            getattr(self, name)
+        await self.ledger.count_shares()
 
     def has(self, *parts: Part) -> bool:
         """Whether each was read. A null list proves nothing, so it doesn't count."""
@@ -151,7 +152,7 @@ class Snapshot:
 
     @cached_property
     def _ledger_of_held(self) -> Ledger:
-        return Ledger(self.positions or (), self.shares, (), self.lookup)
+        return Ledger(self.positions or (), self.shares, self.lookup)
 
     @cached_property
     def _positions_by_id(self) -> dict[str, Position]:

@@ -16,7 +16,7 @@ import qasync
 from PySide6.QtCore import QMetaObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-_SLICE = 0.005  # seconds of callbacks, after which Qt gets a turn: input, painting and sockets
+_SLICE = 0.002  # seconds of callbacks, after which Qt gets a turn: input, painting and sockets
 _LONGEST_WAIT = 3600.0  # a Qt timer holds only 24 days
 
 _Callback = Callable[..., object]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pydantic import AliasPath, Field
 
@@ -27,6 +27,7 @@ class Phase(Enum):
         return self in (Phase.FILLED, Phase.CANCELLED, Phase.REJECTED)
 
 
+@lru_cache(maxsize=64)
 def phase_of(status: str) -> Phase:
     match [word for word in status.upper().replace("_", " ").split() if word != "AMO"]:
         case ["COMPLETE" | "COMPLETED"]:
@@ -72,7 +73,7 @@ class OrderStatus(InstrumentRow):
         0, validation_alias=AliasPath("meta", "iceberg", "remaining_quantity")
     )
 
-    @cached_property
+    @property
     def phase(self) -> Phase:
         return phase_of(self.status)
 

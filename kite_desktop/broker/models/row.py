@@ -4,7 +4,7 @@ Only a failed validation is blamed on Kite. Any other exception here is a bug of
 """
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
@@ -89,10 +89,16 @@ class Listing(Generic[R]):
 
     @classmethod
     def of(cls, model: type[R], rows: Iterable[Row]) -> "Listing[R]":
-        parsed = [(model.parse(row), row) for row in rows]
+        return cls.from_parsed([(model.parse(row), row) for row in rows])
+
+    @classmethod
+    def from_parsed(
+        cls, parsed: Sequence[tuple[R | None, Row]], *, is_null: bool = False
+    ) -> "Listing[R]":
         return cls(
             tuple(each for each, _ in parsed if each),
             tuple(row for each, row in parsed if not each),
+            is_null,
         )
 
     def __iter__(self) -> Iterator[R]:

@@ -92,9 +92,10 @@ def _chosen(request: ExitRequest, snapshot: Snapshot) -> list[Slot]:
     """Where something is held or an order rests."""
     ledger = snapshot.ledger
     ordered = (ledger.slot_of(row.order) for row in live_orders(snapshot))
+    held = ledger.open_slots() if _may_sell_holdings(request) else ledger.open_positions()
     slots = [
         it
-        for it in dict.fromkeys([*ledger.open_slots(), *ordered])
+        for it in dict.fromkeys([*held, *ordered])
         if request.product in (None, it.product)
         if not it.is_delivery or (request.instruments and snapshot.has(Part.HOLDINGS))
     ]
@@ -228,8 +229,7 @@ def _headline(draft: Draft, slots: list[Slot], fraction: Decimal) -> str:
     names = {before.contract(slot).underlying for slot in positions}
     name = next(iter(names)) if len(names) == 1 else None
     are_all = len(positions) > 1 and not any(
-        not slot.is_delivery and name in (None, after.contract(slot).underlying)
-        for slot in after.open_slots()
+        name in (None, after.contract(slot).underlying) for slot in after.open_positions()
     )
     what = counted(len(positions), f"{name} position" if name else "position")
     rest = f" and {holdings}" if len(positions) < len(exited) else ""

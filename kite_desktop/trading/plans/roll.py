@@ -85,7 +85,8 @@ def _contracts(draft: Draft, request: RollRequest) -> tuple[Instrument, Instrume
 
 
 def _position(request: RollRequest, snapshot: Snapshot) -> Slot:
-    held = (it for it in snapshot.ledger.open_slots() if request.product in (None, it.product))
+    positions = snapshot.ledger.open_positions()
+    held = (it for it in positions if request.product in (None, it.product))
     match naming.slots_named(request.instrument, held, snapshot):
         case [slot]:
             return slot

@@ -67,7 +67,7 @@ def has_payoff(trades: Sequence[Leg], exposure: Exposure) -> bool:
     if any(leg.role is Role.ENTRY for leg in trades):
         return True
     contract, ledger = trades[0].effect.contract, exposure.after
-    left = (ledger.contract(slot) for slot in ledger.open_slots())
+    left = (ledger.contract(slot) for slot in ledger.open_positions())
     return any(
         it.is_option and (it.underlying, it.until) == (contract.underlying, contract.until)
         for it in left
@@ -87,9 +87,7 @@ def book_of(trades: Sequence[Leg], exposure: Exposure) -> Book | None:
     spot = snapshot.last_price(snapshot.lookup.spot_id(first.id) or "")
 
     held, shares, is_whole = list[OptionLeg](), list[OptionLeg](), True
-    for slot in ledger.open_slots():
-        if ledger.contract(slot).underlying != trades[0].effect.contract.underlying:
-            continue
+    for slot in ledger.open_on(trades[0].effect.contract.underlying):
         found = snapshot.lookup.find(slot.exchange, slot.tradingsymbol)
         multiplier = found and snapshot.multiplier(found.id)
         cost = spot.value if spot and slot.is_delivery else average_cost(slot, snapshot)

@@ -120,7 +120,7 @@ def _exits(legs: Sequence[Leg], exposure: Exposure) -> str:
         return f"Reduce {_held_things(legs)}"
     if any(leg.effect.slot.is_delivery for leg in legs):
         return f"Exit {_held_things(legs)}"
-    left = (slot for slot in ledger.open_slots() if not slot.is_delivery)
+    left = ledger.open_positions()
     is_all = not any(not name or ledger.contract(slot).underlying == name for slot in left)
     count = len({leg.effect.slot for leg in legs})
     which = "both" if is_all and count == 2 else f"{'all ' * (is_all and count > 1)}{count}"

@@ -55,8 +55,13 @@ class ApprovalQueue:
             approval = max(unanswered, key=lambda it: it.assessment.shown.gets_out)
             self.dialog = ApprovalDialog(approval, self._waiting[approval], self.decline_all)
             self.dialog.set_waiting(len(unanswered) - 1)
-            self.dialog.open()
-            self.opened.emit(approval)
+            # Building it and opening it are each a frame's work.
+            asyncio.get_running_loop().call_soon(self._open, self.dialog)
         elif self.dialog:
             self.dialog.set_waiting(sum(it is not self.dialog.approval for it in unanswered))
         self.changed.emit()
+
+    def _open(self, dialog: ApprovalDialog) -> None:
+        if dialog is self.dialog:  # it may have been withdrawn meanwhile
+            dialog.open()
+            self.opened.emit(dialog.approval)
