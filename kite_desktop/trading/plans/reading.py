@@ -35,6 +35,8 @@ async def read_for_plan(
 
     try:
         await read({*LISTS, *needed} - {Part.QUOTES})
+        if Part.HOLDINGS in needed:
+            await reader.snapshot.prepare()
         reader.instruments = list(dict.fromkeys(quoting(reader.snapshot)))
         if reader.instruments:
             needed = [*needed, *[Part.QUOTES] * needs_quotes(reader.snapshot)]

@@ -47,7 +47,7 @@ class Assessment:
         self._asked_at = asked_at
         self._parts = readings.parts_to_show(proposal)
         self._margins = Margins()
-        self._unlisted: Unlisted = lambda _: ()
+        self._unlisted: Unlisted = _none_unlisted
         self._objection: Objection = lambda _: None
         self._is_frozen = False
         self._tasks = Tasks()
@@ -85,6 +85,9 @@ class Assessment:
             self._refreshing.cancel()
 
     async def close(self) -> None:
+        self.freeze()
+        # Both lead back to it, and a cycle would keep its snapshots until a full collection.
+        self._unlisted, self._refreshing = _none_unlisted, None
         await self._tasks.cancel()
         await self.reader.close()
 
@@ -164,3 +167,7 @@ class Assessment:
         snapshot = self.reader.snapshot
         unlisted = self._unlisted(snapshot)
         return measure(self.proposal, snapshot, self._margins, unlisted, self.only_reducing)
+
+
+def _none_unlisted(_snapshot: Snapshot) -> Iterable[PendingOrder]:
+    return ()
