@@ -81,7 +81,8 @@ def measure():
             bench = Bench(stage, tray, client)
             yield from questions(bench)
             yield from long_plans(bench)
-            yield from (job(bench) for job in (exits, cancellations, stops))
+            # Stops first: the others leave positions in the same shares, which would get stops too.
+            yield from (job(bench) for job in (stops, exits, cancellations))
         yield from averages(stage)
 
 
@@ -203,9 +204,11 @@ def averages(stage):
 def _writes(bench, job, scene, count, plan, one_by_one, most):
     bench.stage.kite.act(scene, count)
     began = time.monotonic()
-    ours = bench.cost(lambda: bench.client.call("plan", **plan), _READING_TIME)
+    replies = []
+    ours = bench.cost(lambda: replies.append(bench.client.call("plan", **plan)), _READING_TIME)
+    steps = replies[0].value["steps"]
     sent = [it for it in bench.stage.kite.arrivals(began) if it.is_write and it.status == 200]
-    assert len(sent) == count, f"{job}: {len(sent)} were sent"
+    assert len(sent) == len(steps) == count, f"{job}: {len(sent)} of {len(steps)} were sent"
     bench.stage.kite.act(scene, count)
     specs, least = bench.cost(one_by_one), _least(count, 10)
     allowed = most * count / 10
