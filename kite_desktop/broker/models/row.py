@@ -13,18 +13,17 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, SkipValidation, ValidationError
 
 from kite_desktop.broker.timestamps import parse_timestamp
-from kite_desktop.finance.rupees import exact
 
 Row = dict[str, Any]
 
-_ABSURD = 10**18
+_ABSURD = Decimal(10**18)
 
 log = logging.getLogger(__name__)
 
 
 def _amount(value: object) -> Decimal | None:
     try:
-        amount = exact(str(value))
+        amount = Decimal(str(value))
     except InvalidOperation:
         return None
     return amount if amount.is_finite() and abs(amount) < _ABSURD else None
@@ -133,6 +132,6 @@ def symbol_of(row: Row) -> str | None:
 
 
 def without_nulls(row: Any) -> Any:
-    if not isinstance(row, dict):
+    if not (isinstance(row, dict) and None in row.values()):
         return row
     return {name: value for name, value in row.items() if value is not None}

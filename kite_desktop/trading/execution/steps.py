@@ -113,7 +113,9 @@ class StepRunner:
         self._tasks |= dict.fromkeys(positions, asyncio.ensure_future(send()))
 
     def _may_go(self, position: int) -> bool:
-        step, may_go = self._steps[position], True
+        step = self._steps[position]
+        ahead = () if self._is_with_the_person(position) else step.behind  # a page keeps its order
+        may_go = all(self._state(at) != "unsent" for at in ahead)
         for earlier in sorted(step.after):
             state, attempt = self._state(earlier), self._attempts[earlier]
             is_queued = step.is_after_market and self._steps[earlier].is_after_market

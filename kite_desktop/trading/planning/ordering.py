@@ -71,10 +71,11 @@ def in_order(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
         replace(
             node.step,
             after=frozenset(map(ordered.index, waits[node])),
+            behind=frozenset(n for n in range(at) if _would_overtake(node, ordered[n])),
             follows=node.stage is _Stage.PROTECT
             and any(it.trade or it.step.action.transfers for it in waits[node]),
         )
-        for node in ordered
+        for at, node in enumerate(ordered)
     ]
 
 
@@ -173,6 +174,15 @@ def _depends(node: _Node, earlier: _Node) -> bool:
         return short.underlying == node.trade.contract.underlying
     is_needed = node.strains in earlier.eases or _is_rolled_from(node, earlier)
     return is_needed and _share_an_underlying(node, earlier)
+
+
+def _would_overtake(node: _Node, earlier: _Node) -> bool:
+    """Whether, by going first, it would change what the earlier trade was shown to do."""
+    if not earlier.trade or earlier.stage is _Stage.PROTECT:
+        return False
+    takes_its_cover = node.strains is not None and node.strains is earlier.strains
+    covers_its_short = earlier.trade.kind == "covers" and bool(node.eases & earlier.eases)
+    return (takes_its_cover or covers_its_short) and _share_an_underlying(node, earlier)
 
 
 def _is_rolled_from(node: _Node, earlier: _Node) -> bool:

@@ -23,6 +23,7 @@ class Step:
     at_market: bool = False  # meant to fill at once, so an exit takes its stops with it
     follows: bool = False  # it waits until those steps end, however long that takes
     refits: bool = False  # it cuts an exit's stop down, to whatever is really left when it is sent
+    behind: frozenset[int] = frozenset()  # the steps that it must not overtake, however they end
 
     @property
     def trades(self) -> bool:

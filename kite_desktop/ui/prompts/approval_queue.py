@@ -18,6 +18,7 @@ class ApprovalQueue:
         self.opened: Signal[[Approval]] = Signal()
         self.closed: Signal[[]] = Signal()
         self._waiting: dict[Approval, asyncio.Future[Consent]] = {}
+        self._is_opening = False
 
     @property
     def count(self) -> int:
@@ -46,22 +47,27 @@ class ApprovalQueue:
             if not answer.done():
                 answer.set_exception(declined())
 
+    def _unanswered(self) -> list[Approval]:
+        return [it for it, answer in self._waiting.items() if it.is_pending and not answer.done()]
+
     def _advance(self) -> None:
-        unanswered = [
-            it for it, answer in self._waiting.items() if it.is_pending and not answer.done()
-        ]
-        if unanswered and not self.dialog:
+        unanswered = self._unanswered()
+        if self.dialog:
+            self.dialog.set_waiting(sum(it is not self.dialog.approval for it in unanswered))
+        elif unanswered and not self._is_opening:
             # Cancellations and exits go next, but never push aside what the person is reading.
             approval = max(unanswered, key=lambda it: it.assessment.shown.gets_out)
-            self.dialog = ApprovalDialog(approval, self._waiting[approval], self.decline_all)
-            self.dialog.set_waiting(len(unanswered) - 1)
-            # Building it and opening it are each a frame's work.
-            asyncio.get_running_loop().call_soon(self._open, self.dialog)
-        elif self.dialog:
-            self.dialog.set_waiting(sum(it is not self.dialog.approval for it in unanswered))
+            dialog = ApprovalDialog(approval, self._waiting[approval], self.decline_all)
+            self._is_opening = True  # on the next turn: building and opening each take a frame
+            asyncio.get_running_loop().call_soon(self._open, dialog)
         self.changed.emit()
 
     def _open(self, dialog: ApprovalDialog) -> None:
-        if dialog is self.dialog:  # it may have been withdrawn meanwhile
+        self._is_opening = False
+        if dialog.approval in self._unanswered():
+            self.dialog = dialog
             dialog.open()
             self.opened.emit(dialog.approval)
+        else:
+            dialog.dismiss()
+        self._advance()

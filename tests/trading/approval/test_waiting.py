@@ -1,6 +1,8 @@
 """Slow people and impatient clients: what a call answers, and what takes a dialog away."""
 
 import asyncio
+import gc
+import weakref
 from datetime import datetime, timedelta
 
 import pytest
@@ -296,3 +298,16 @@ async def test_a_client_that_asks_for_progress_hears_it_rise_while_it_waits(trad
 
     assert len(heard) > 1
     assert heard == sorted(set(heard))
+
+
+async def test_an_ended_approval_frees_its_readings_without_the_garbage_collector(trader, request):
+    asked = await trader.ask("orders place", **limit())
+    asked.approval.assessment.keep_fresh()
+    reading = weakref.ref(asked.approval.assessment.shown.snapshot)
+    gc.disable()
+    request.addfinalizer(gc.enable)
+
+    await asked.approve()
+    del asked, trader.person.questions[:]
+
+    assert await eventually(lambda: reading() is None)

@@ -171,3 +171,15 @@ async def test_a_stop_order_does_not_go_alone_once_the_trade_before_it_is_skippe
 
     await asked.approve_in_vain()
     assert not trader.wire.writes
+
+
+@pytest.mark.parametrize("stop", [130, 195])
+async def test_a_sale_of_calls_neither_overtakes_an_exit_nor_cuts_its_stop(trader, stop):
+    future, call = long_future(trader), trader.option("CE", 26200)
+    trigger = round(trader.kite.price(future)) - 500
+    trader.kite.place_order(**stop_order(stop, trigger, future))
+
+    await trader.do("orders basket", legs=[market(future, -65), market(call, -65)])
+
+    assert (trader.position(future), trader.position(call)) == (65, -65)
+    assert [it["quantity"] for it in trader.live_orders()] == [65]

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.assistant import value_of
+from tests.support.scenes import long_future, stop_order
 from tests.support.trader import STOP_GTT, code_of, limit, market, order_alert
 from tests.support.waiting import eventually
 
@@ -389,6 +390,22 @@ async def test_what_an_open_dialog_has_come_to_show_as_an_exit_stays_one(trader)
 
     assert code_of(await asked.approve_in_vain()) == "parameters_changed"
     assert trader.position("NSE:TCS") == 0
+
+
+async def test_a_second_stop_becomes_protection_once_the_first_is_deleted_in_kite(trader):
+    future = long_future(trader)
+    trigger = round(trader.kite.price(future)) - 500
+    first = trader.kite.add_gtt(future, [trigger], quantity=130, product="NRML")
+    asked = await trader.ask("orders place", **stop_order(130, trigger, future))
+    assessment = asked.approval.assessment
+    assessment.keep_fresh()
+    assert not assessment.exposure.gets_out
+
+    trader.rig.kite.call(lambda kite: kite.gtt_desk.delete(first))
+
+    await trader.in_time(lambda: assessment.exposure.gets_out)
+    await asked.approve()
+    assert [it["quantity"] for it in trader.live_orders()] == [130]
 
 
 async def test_cover_that_an_open_dialog_has_come_to_show_is_relied_on(trader):
