@@ -11,7 +11,7 @@ from kite_desktop.trading.approval.approval import DEADLINE, Approval
 from kite_desktop.trading.errors import changed
 from kite_desktop.trading.proposals.proposal import Step
 from kite_desktop.trading.risk import daily_loss, readings
-from kite_desktop.trading.risk.effect import cannot_be_told, symbol_prefix
+from kite_desktop.trading.risk.effect import Effect, cannot_be_told, symbol_prefix
 
 _READING_SERVES = 1.0  # seconds
 _QUOTE_SERVES = 3.0
@@ -43,6 +43,8 @@ class LastReading:
         if readings.only_protects_shares(effect):
             times = await self._sparing_what_is_held(times, since)
         await self._refresh(times, briefly=True)
+        if self._rewrites_a_trigger(step, effect, times):
+            await self._insist_on(step.action.needs - {Part.QUOTES})
         if not (self._is_checkable(step, vital, times) or self._may_use_old(position, since)):
             if step.refits or effect.only_removes:  # a cancellation waits no longer
                 self.unchecked.add(position)
@@ -91,6 +93,22 @@ class LastReading:
             )
         )
 
+    def _rewrites_a_trigger(self, step: Step, effect: Effect, times: dict[Part, float]) -> bool:
+        """Whether it cuts down a GTT or an alert, or would now do that instead of deleting it."""
+        if not (step.refits and step.follows):
+            return False
+        ledger, order = self._reader.snapshot.ledger, step.action.replaces[0].order
+        is_held = ledger.held(ledger.slot_of(order)) * order.signed_quantity < 0
+        is_known = self._reader.is_fresh(Part.POSITIONS, times[Part.POSITIONS])
+        return not effect.only_removes or (is_held and is_known)
+
+    async def _insist_on(self, parts: Collection[Part]) -> None:
+        """Kite replaces one whole, so an old copy would undo what the person has changed since."""
+        recent = self._clock.monotonic() - _OLD_READING_SERVES_AN_EXIT
+        await self._reader.refresh(parts, recent)
+        if not all(self._reader.is_fresh(part, recent) for part in parts):
+            raise changed(f"It could not be read again, so it was not cut. {self._failure(parts)}")
+
     def _is_checkable(self, step: Step, vital: set[Part], times: dict[Part, float]) -> bool:
         snapshot = self._reader.snapshot
         are_fresh = all(self._reader.is_fresh(part, times[part]) for part in vital)
@@ -119,7 +137,7 @@ class LastReading:
                 await self._refresh({Part.POSITIONS: self._clock.monotonic()}, briefly=True)
         return not are_behind()
 
-    def _failure(self, vital: set[Part]) -> str:
+    def _failure(self, vital: Collection[Part]) -> str:
         failures = [why for part, why in self._reader.snapshot.failures.items() if part in vital]
         if lapse := next((it for it in failures if isinstance(it, LoginRequired)), None):
             raise lapse

@@ -91,7 +91,9 @@ def _opens_more(was: OrderEffect, now: OrderEffect) -> bool:
 
 
 def _has_less_cover(was: OrderEffect, now: OrderEffect) -> bool:
-    if now.uncovers > was.uncovers or now.outlives_cover > was.outlives_cover:
+    # Cover that expires first is still better than none.
+    lacks, lacked = (it.uncovers + it.outlives_cover for it in (now, was))
+    if now.uncovers > was.uncovers or lacks > lacked:
         return True
     # Beside a short that had no cover already, its own share of the shortfall can't grow.
     return now.shortfall.now > was.shortfall.now and now.shortfall.covered < was.shortfall.covered

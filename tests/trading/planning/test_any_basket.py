@@ -31,7 +31,8 @@ def untidy_book(trader, draw):
 
 
 # In 265, two purchases would cover the same short, and the first waits for its stop to go.
-@pytest.mark.parametrize("seed", sorted({*range(scaled(12, 400)), 265}))
+# In 757, a stop that is cut early frees cover, though only until a nearer expiry.
+@pytest.mark.parametrize("seed", sorted({*range(scaled(12, 400)), 265, 757}))
 async def test_every_leg_fills(trader, seed):
     draw = random.Random(seed)
     trader.kite.set_cash(10**9)

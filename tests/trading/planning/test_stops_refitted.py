@@ -82,6 +82,22 @@ async def test_a_gtt_is_cut_to_what_a_part_filled_exit_leaves(trader):
     assert (trader.position(future), trader.active_gtts()) == (65, [65])
 
 
+@pytest.mark.parametrize("sold", [65, 130])
+async def test_a_gtt_that_cannot_be_read_again_is_not_rewritten_from_an_old_copy(trader, sold):
+    future = long_future(trader, 25000)
+    asked = await trader.ask("orders place", **market(future, -sold))
+    trader.kite.place_order(**market(future, 65))
+    trader.wire.bad_gateway("GET", "/gtt", times=None)
+    trader.clock.advance(6)
+
+    await trader.approve_in_time(asked)
+    await trader.at_rest()
+
+    assert (trader.position(future), trader.active_gtts()) == (195 - sold, [130])
+    assert len(trader.wire.writes) == 1
+    assert any("was not cut" in notice.body for notice in trader.person.notices)
+
+
 async def test_a_gtt_that_was_to_be_cut_goes_if_nothing_is_left(trader):
     future = long_future(trader, 25000)
     asked = await trader.ask("orders place", **market(future, -65))
