@@ -70,6 +70,7 @@ async def read_today(account: Account) -> Today:
     await snapshot.prepare()
     owned = await value_shares_in_slices(snapshot)
 
+    await asyncio.sleep(0)
     holdings = []
     async for coverage in in_slices(coverage_of_shares(snapshot)):
         share = snapshot.shares.find(coverage.slot.exchange, coverage.slot.tradingsymbol)

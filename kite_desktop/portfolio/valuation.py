@@ -4,6 +4,7 @@ Kite's own `pnl` misses pledged, unsettled and MTF shares, and can be a false 0 
 figure here comes from it.
 """
 
+import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -71,6 +72,7 @@ def value_shares(snapshot: Snapshot) -> OwnedShares:
 
 async def value_shares_in_slices(snapshot: Snapshot) -> OwnedShares:
     values = {share: value_share(share) async for share in in_slices(snapshot.shares)}
+    await asyncio.sleep(0)
     return _owned(snapshot, values)
 
 

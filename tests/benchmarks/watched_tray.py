@@ -18,6 +18,8 @@ from kite_desktop import app
 from kite_desktop.trading.approval.approval import Consent
 from kite_desktop.ui.shell import Shell
 
+_PAINTS = (QEvent.Type.Expose, QEvent.Type.UpdateRequest)
+
 
 def report(event):
     """Prints a little later, so as not to delay what is being timed."""
@@ -40,7 +42,7 @@ class Watcher(QObject):
     def eventFilter(self, watched, event):
         if event.type() == QEvent.Type.MouseButtonRelease:
             report("clicked")
-        elif event.type() in (QEvent.Type.Expose, QEvent.Type.UpdateRequest):
+        elif event.type() in _PAINTS:
             watched.event(event)  # paints every widget, and sends the picture to the display
             window = watched.windowHandle() if watched.isWidgetType() else watched
             if window.isExposed():

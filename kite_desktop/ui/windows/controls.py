@@ -1,5 +1,6 @@
 """Controls for forms. Each has an accessible name and works by keyboard."""
 
+import asyncio
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QStandardPaths, Qt
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+from shiboken6 import isValid
 
 from kite_desktop.ui.widgets import Part, button, column, label, panel, row
 
@@ -104,6 +106,21 @@ def restyle(widget: QWidget, **properties: str) -> None:
             widget.setProperty(name, value)
             widget.style().unpolish(widget)
             widget.style().polish(widget)
+
+
+async def reveal(widget: QWidget, is_wanted: bool) -> None:
+    """`setVisible` for a large part of a page: it is laid out in one turn, painted in the next."""
+    if not (is_wanted and widget.isHidden()):
+        widget.setVisible(is_wanted)
+        return
+    window = widget.window()
+    window.setUpdatesEnabled(False)
+    try:
+        widget.show()
+        await asyncio.sleep(0)
+    finally:
+        if isValid(window):
+            window.setUpdatesEnabled(True)
 
 
 def ask_where_to_save(parent: QWidget, title: str, name: str, save: Callable[[str], None]) -> None:

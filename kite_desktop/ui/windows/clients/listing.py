@@ -112,7 +112,9 @@ class _Shelf(QWidget):
 
     async def hold(self, statuses: list[ClientStatus]) -> None:
         if [row.client.id for row in self.rows] != [it.client.id for it in statuses]:
-            self.rows = [ClientRow(it) async for it in in_slices(statuses)]
+            rows = [ClientRow(it) async for it in in_slices(statuses)]
+            await asyncio.sleep(0)
+            self.rows = rows
             discard(self._list)
             ruled = [part for row in self.rows[1:] for part in (rule(), row)]
             self._list = group(*self.rows[:1], *ruled, spacing=10)

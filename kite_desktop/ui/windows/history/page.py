@@ -14,7 +14,14 @@ from kite_desktop.history.live import live_holdings
 from kite_desktop.history.statement import SEGMENT_NAMES
 from kite_desktop.insights.report import Report
 from kite_desktop.ui.widgets import STRETCH, column, label, row
-from kite_desktop.ui.windows.controls import action, field, group, section, tab_in_reading_order
+from kite_desktop.ui.windows.controls import (
+    action,
+    field,
+    group,
+    reveal,
+    section,
+    tab_in_reading_order,
+)
 from kite_desktop.ui.windows.history.charts import CoverageBar
 from kite_desktop.ui.windows.history.importing import ImportPanel
 from kite_desktop.ui.windows.history.mending import MendingPanel
@@ -110,8 +117,8 @@ class HistoryPage(ProfilePage):
             show(summary)
         await asyncio.sleep(0)
         contents = summary.contents
-        self._known.setVisible(bool(summary.span or contents.imports or contents.set_aside))
         self._guide.setVisible(not contents.imports)
+        await reveal(self._known, bool(summary.span or contents.imports or contents.set_aside))
         tab_in_reading_order(self)
 
     def _show_imports(self, summary: Summary) -> None:

@@ -11,7 +11,7 @@ from kite_desktop.base.slices import in_slices
 from kite_desktop.base.text import plain
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.ui.widgets import STRETCH, Part, column, keep_room_when_hidden, label, row
-from kite_desktop.ui.windows.controls import action, group, restyle, section
+from kite_desktop.ui.windows.controls import action, group, restyle, reveal, section
 
 T = TypeVar("T")
 
@@ -82,9 +82,8 @@ class Table(QWidget, Generic[T]):
             self._rows[place].show(item, line)
         await asyncio.sleep(0)
         # Only now, since each row that is added in sight lays out and paints the whole page.
-        self._body.setVisible(bool(page))
         self._pager.setVisible(len(items) > size)
-        await asyncio.sleep(0)
+        await reveal(self._body, bool(page))
 
     def turn_to_start(self) -> None:
         self._start = 0
