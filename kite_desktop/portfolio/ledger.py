@@ -155,8 +155,8 @@ class Ledger:
     def shortfall(self, contract: Contract, danger: Danger) -> Shortfall:
         """How much of what is short on that contract's underlying has no cover against `danger`."""
         if name := contract.underlying:  # a derivative's symbol starts with its underlying's
-            unlisted = (it for it in self._by_underlying[None] if it.tradingsymbol.startswith(name))
-            slots = [*self._slots_on(name), *unlisted]
+            slots = list(self._slots_on(name))
+            slots += (it for it in self._by_underlying[None] if it.tradingsymbol.startswith(name))
         else:
             slots = list(self._contracts)
         return shortfall(map(self._stake, slots), contract.underlying, danger)
@@ -177,10 +177,14 @@ class Ledger:
 
     def _count(self, slot: Slot) -> _Owned:
         if slot not in self._owned:
-            share = slot.is_delivery and self._shares.find(slot.exchange, slot.tradingsymbol)
-            is_its_slot = share and self._slot_of_share(share, slot.product) == slot
+            listed = self._shares.named(slot.instrument_id) if slot.is_delivery else ()
             # Two rows for one company may be the same shares, listed for each exchange.
-            rows = self._shares.rows_of(share) if share and is_its_slot else ()
+            rows = [
+                row
+                for share in listed
+                if self._slot_of_share(share, slot.product) == slot
+                for row in self._shares.rows_of(share)
+            ]
             owned = max([0, *(row.owned(slot.product) for row in rows)])
             sure = max([0, *(row.surely_owned(slot.product) for row in rows)])
             self._owned[slot] = _Owned(owned, owned - sure)

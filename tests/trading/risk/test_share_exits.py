@@ -119,6 +119,13 @@ async def test_a_holding_that_is_listed_for_both_exchanges_counts_once(holder):
     await assert_largest_exit(holder, "BSE:INFY", 30)
 
 
+async def test_an_emptied_row_under_another_isin_does_not_hide_a_holding(holder):
+    emptied = holding(isin="INE009A01013", quantity=0)
+    list_holdings(holder, holding(isin=isin_of(holder, "INFY")), emptied)
+
+    await assert_largest_exit(holder, "NSE:INFY", 100)
+
+
 async def test_a_basket_exits_an_unheld_share_only_on_the_exchange_where_it_buys_it(holder):
     holder.kite.clear_holdings()
     await holder.rig.set_policy(max_order_value=20_000)
