@@ -65,12 +65,14 @@ class LastCheck:
         if position in self.reading.unchecked:
             if step.follows and not all(map(self._is_done, step.after)):
                 raise changed("What it follows did not fill in full, and Kite can't be read.")
+            self.reading.check_copy_is_recent(step)
             return step
         ledger = self._ledger_for(position)
         self._look_ahead(self._cleared_by(position), ledger)
         if step.refits:
             if not (refitted := self._refitted(position, ledger)):
                 raise changed("What it protects is still held, so it stays.")
+            self.reading.check_copy_is_recent(refitted)
             return refitted
         step, effect = self._compared(position, ledger)
         if step.follows and effect.unprotects > self._shown.effects[position].unprotects:
@@ -139,7 +141,9 @@ class LastCheck:
                 cleared = effect_of(steps[at], cleared, self._reader.snapshot).after
         cleared.remove(stop.source for stop in stops)
         cleared.remove(target for exit in exits for target in exit.action.targets)
-        return min(sum(exit.action.quantity for exit in exits), cleared.free_to_exit(slot))
+        orders = (each.order for exit in exits for each in exit.action.adds)
+        taken = sum(it.quantity for it in orders if it.signed_quantity * ledger.held(slot) < 0)
+        return min(taken, cleared.free_to_exit(slot))
 
     def _look_ahead(self, exits: list[int], ledger: Ledger) -> None:
         """A stop is not taken away for exits that would be held back, or leave more than shown."""
@@ -147,11 +151,12 @@ class LastCheck:
             return
         steps, after = self._shown.steps, ledger
         # One that still waits for a short to be closed can't be judged by what is held now.
-        exits = [
+        later = [
             exit
             for exit in exits
-            if all(self._is_done(at) for at in steps[exit].after if steps[at].trades)
+            if not all(self._is_done(at) for at in steps[exit].after if steps[at].trades)
         ]
+        exits = [exit for exit in exits if exit not in later]
         for position in sorted({at for exit in exits for at in steps[exit].after}):
             step = self._refitted(position, ledger) if steps[position].refits else steps[position]
             if step and not step.trades:
@@ -159,7 +164,7 @@ class LastCheck:
         for exit in exits:
             with contextlib.suppress(_NothingLeft):  # the position may have closed
                 after = after if exit in self._shown.idle else self._compared(exit, after)[1].after
-        for slot in {ledger.slot_of(it.order) for exit in exits for it in steps[exit].action.adds}:
+        for slot in self._slots(exits, ledger) - self._slots(later, ledger):
             bared = after.unprotected(slot) - ledger.unprotected(slot)
             is_same_side = after.held(slot) * ledger.held(slot) > 0
             if is_same_side and bared > self._shown.unprotected.get(slot, 0):
@@ -167,6 +172,11 @@ class LastCheck:
                     f"The account has changed, so {grouped(bared)} {slot.tradingsymbol} would be "
                     "left without a stop."
                 )
+
+    def _slots(self, positions: list[int], ledger: Ledger) -> set[Slot]:
+        """Where those steps trade."""
+        steps = self._shown.steps
+        return {ledger.slot_of(it.order) for at in positions for it in steps[at].action.adds}
 
     def _cleared_by(self, position: int) -> list[int]:
         """The exits for whose sake that step removes or reduces a stop."""
@@ -220,6 +230,7 @@ class LastCheck:
         ledger = snapshot.ledger.copy()
         unlisted = self._sent.unlisted(self._approval.account, snapshot)
         ledger.add(it for it in unlisted if not self._exits.has_filled(it.order, snapshot.ledger))
+        ledger.remove(self._stops_placed_early(position, ledger))
         # After-market orders can't fill yet, so those ahead of this one are taken as filled.
         for at in range(position):
             source = Source("order", self._approval.entry.attempts[at].receipt.get("order_id", ""))
@@ -229,6 +240,23 @@ class LastCheck:
                         ledger.remove([source])
                         ledger.fill(each.order)
         return ledger
+
+    def _stops_placed_early(self, position: int, ledger: Ledger) -> list[Source]:
+        """Later steps' stop orders on other positions, which the step was shown without.
+
+        A stop waits only for its own entry, and what it is to sell stops counting as cover.
+        """
+        later = (step for step in self._shown.steps[position + 1 :] if step.follows)
+        stops = [it for step in later for it in step.action.adds if it.source.kind == "order"]
+        own = self._slots([position], ledger)
+        return [
+            each.source
+            for stop in stops
+            if stop.trigger and (slot := ledger.slot_of(stop.order)) not in own
+            for each in ledger.pending(slot)
+            if (each.order.tag, each.trigger) == (stop.order.tag, stop.trigger)
+            if not self._shown.before.pending_in(each.source)
+        ]
 
     def _is_queued(self, position: int, waiting: Step) -> bool:
         is_accepted = self._approval.entry.attempts[position].state == "accepted"

@@ -43,8 +43,8 @@ class LastReading:
         if readings.only_protects_shares(effect):
             times = await self._sparing_what_is_held(times, since)
         await self._refresh(times, briefly=True)
-        if self._rewrites_a_trigger(step, effect, times):
-            await self._insist_on(step.action.needs - {Part.QUOTES})
+        if self._may_rewrite_a_trigger(step, effect, times):  # it is worth a longer wait
+            await self._reader.refresh(step.action.needs - {Part.QUOTES}, self._recently())
         if not (self._is_checkable(step, vital, times) or self._may_use_old(position, since)):
             if step.refits or effect.only_removes:  # a cancellation waits no longer
                 self.unchecked.add(position)
@@ -56,6 +56,13 @@ class LastReading:
         is_lagging = Part.POSITIONS in vital and not await self._positions_catch_up(position)
         if is_lagging and not (step.refits or effect.only_removes):
             await self._ask_to_go_unchecked(position, "Kite's positions lack a recent fill.")
+
+    def check_copy_is_recent(self, step: Step) -> None:
+        """Kite replaces a GTT or an alert whole, so an old copy would undo the person's changes."""
+        parts = step.action.needs - {Part.QUOTES}
+        is_rewritten = step.refits and step.follows and step.action.adds
+        if is_rewritten and not all(self._reader.is_fresh(it, self._recently()) for it in parts):
+            raise changed(f"It could not be read again, so it was not cut. {self._failure(parts)}")
 
     def _times(self, parts: Collection[Part], since: float) -> dict[Part, float]:
         """For each part, the earliest that its reading may have been asked for."""
@@ -93,8 +100,8 @@ class LastReading:
             )
         )
 
-    def _rewrites_a_trigger(self, step: Step, effect: Effect, times: dict[Part, float]) -> bool:
-        """Whether it cuts down a GTT or an alert, or would now do that instead of deleting it."""
+    def _may_rewrite_a_trigger(self, step: Step, effect: Effect, times: dict[Part, float]) -> bool:
+        """Whether it cuts down a GTT or an alert, or may now do that instead of deleting it."""
         if not (step.refits and step.follows):
             return False
         ledger, order = self._reader.snapshot.ledger, step.action.replaces[0].order
@@ -102,12 +109,8 @@ class LastReading:
         is_known = self._reader.is_fresh(Part.POSITIONS, times[Part.POSITIONS])
         return not effect.only_removes or (is_held and is_known)
 
-    async def _insist_on(self, parts: Collection[Part]) -> None:
-        """Kite replaces one whole, so an old copy would undo what the person has changed since."""
-        recent = self._clock.monotonic() - _OLD_READING_SERVES_AN_EXIT
-        await self._reader.refresh(parts, recent)
-        if not all(self._reader.is_fresh(part, recent) for part in parts):
-            raise changed(f"It could not be read again, so it was not cut. {self._failure(parts)}")
+    def _recently(self) -> float:
+        return self._clock.monotonic() - _OLD_READING_SERVES_AN_EXIT
 
     def _is_checkable(self, step: Step, vital: set[Part], times: dict[Part, float]) -> bool:
         snapshot = self._reader.snapshot
@@ -117,8 +120,7 @@ class LastReading:
     def _may_use_old(self, position: int, since: float) -> bool:
         """An exit may go on a recent reading, unless a step before it has changed the account."""
         step, effect = self._shown.steps[position], self._shown.effects[position]
-        recent = self._clock.monotonic() - _OLD_READING_SERVES_AN_EXIT
-        vital = readings.vital_parts(step, effect)
+        recent, vital = self._recently(), readings.vital_parts(step, effect)
         times = dict.fromkeys(vital, max(recent, since) if step.after else recent)
         return effect.gets_out and self._is_checkable(step, vital, times)
 

@@ -1,6 +1,6 @@
 """Stops follow the position: an exit at the market cuts them down to what will be left."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -20,26 +20,32 @@ from kite_desktop.trading.proposals.resizing import placed_again, resize
 def stop_steps(steps: Sequence[Step], snapshot: Snapshot) -> list[Step]:
     """A stop order goes before its exit, or both could fill. A GTT or an alert goes after it."""
     before, after = snapshot.ledger, snapshot.ledger.copy()
-    exited = {}
+    taken = Counter[Slot]()
     for step in steps:
         after.remove(step.action.targets)
         for each in step.action.adds if step.at_market else ():
             slot = before.slot_of(each.order)
             if not each.order.opens_cover:
                 after.fill(each.order)
-                exited[slot] = before.held(slot)
+                if each.order.signed_quantity * before.held(slot) < 0:
+                    taken[slot] += each.order.quantity
     added: list[Step] = []
-    for slot, held in exited.items():
-        left = max(after.held(slot) * (1 if held > 0 else -1), 0)
-        if left >= abs(held):
-            continue
-        stops = stops_of(slot, held, after, snapshot)
-        for source, quantity in cuts(stops, max(left - spared(slot, snapshot), 0)).items():
+    for slot in taken:
+        for source, quantity in _cuts_for(slot, taken[slot], after, snapshot).items():
             if action := resize(source, quantity, snapshot):
                 added.append(Step(action, follows=source.kind != "order", refits=True))
             elif source.kind == "order":
                 added += _replacing_an_iceberg(source, quantity, len(steps) + len(added), snapshot)
     return added
+
+
+def _cuts_for(slot: Slot, taken: int, after: Ledger, snapshot: Snapshot) -> dict[Source, int]:
+    """A stop order makes way for all that is `taken`, even if another leg adds some back."""
+    held, kept_out = snapshot.ledger.held(slot), spared(slot, snapshot)
+    stops, left = stops_of(slot, held, after, snapshot), after.held(slot) * (1 if held > 0 else -1)
+    at_lowest = cuts(stops, max(abs(held) - taken - kept_out, 0))
+    at_the_end = cuts(stops, max(left - kept_out, 0)) if left < abs(held) else {}
+    return at_the_end | {it: quantity for it, quantity in at_lowest.items() if it.kind == "order"}
 
 
 def _replacing_an_iceberg(stop: Source, quantity: int, at: int, snapshot: Snapshot) -> list[Step]:

@@ -98,6 +98,20 @@ async def test_a_gtt_that_cannot_be_read_again_is_not_rewritten_from_an_old_copy
     assert any("was not cut" in notice.body for notice in trader.person.notices)
 
 
+async def test_a_gtt_that_cannot_be_read_again_is_still_deleted_after_a_part_exit(trader):
+    future = long_future(trader)
+    for trigger in (25000, 24000):
+        trader.kite.add_gtt(future, [trigger], quantity=65, product="NRML")
+    asked = await trader.ask("orders place", **market(future, -65))
+    trader.wire.bad_gateway("GET", "/gtt", times=None)
+    trader.clock.advance(6)
+
+    await trader.approve_in_time(asked)
+    await trader.at_rest()
+
+    assert (trader.position(future), trader.active_gtts()) == (65, [65])
+
+
 async def test_a_gtt_that_was_to_be_cut_goes_if_nothing_is_left(trader):
     future = long_future(trader, 25000)
     asked = await trader.ask("orders place", **market(future, -65))
@@ -199,3 +213,31 @@ async def test_a_sale_of_calls_neither_overtakes_an_exit_nor_cuts_its_stop(trade
 
     assert (trader.position(future), trader.position(call)) == (65, -65)
     assert [it["quantity"] for it in trader.live_orders()] == [65]
+
+
+@pytest.mark.parametrize(("legs", "stop"), [((-65, 65), 65), ((-130, 65), 0), ((65, -195), 0)])
+async def test_a_stop_order_makes_way_for_a_sale_though_another_leg_buys(trader, legs, stop):
+    future, held = long_future(trader), 130 + sum(legs)
+    trader.kite.place_order(**stop_order(130, round(trader.kite.price(future)) - 500, future))
+    asked = await trader.ask("orders basket", legs=[market(future, each) for each in legs])
+    shown = asked.approval.assessment.shown
+
+    await asked.approve()
+
+    assert trader.position(future) == held
+    assert sum(it["quantity"] for it in trader.live_orders()) == stop
+    assert sum(shown.unprotected.values()) == held - stop
+
+
+async def test_the_new_stop_of_a_roll_does_not_hold_back_the_exit(trader):
+    old, new = trader.kite.contracts("NIFTY", "FUT")[:2]
+    call, trigger = trader.option("CE", 26200), round(trader.kite.price(old)) - 500
+    trader.kite.set_cash(10**7)
+    trader.kite.set_position(old, "MIS", 65, trader.kite.price(old))
+    trader.kite.set_position(call, "MIS", -65, trader.kite.price(call))
+    trader.kite.place_order(**stop_order(65, trigger, old, "MIS"))
+
+    await trader.do("plan roll", instrument=old, to=new, stop=trigger)
+
+    assert (trader.position(old), trader.position(new)) == (0, 65)
+    assert [f"NFO:{it['tradingsymbol']}" for it in trader.live_orders()] == [new]
