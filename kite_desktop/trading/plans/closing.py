@@ -65,7 +65,10 @@ def close(
         if has_covers or not _is_stop_order(row, held)
     }
     if has_covers:
+        first = len(draft.steps)
         quantity = _exit_cover_orders(draft, slot, 0 if limit else quantity, cancelled, quantity)
+        # A reading taken while they fill can count them twice, and find nothing left to exit.
+        after = (*after, *range(first, len(draft.steps)))
     trimmed = trim_resting_exits(draft, slot, left) if left else []
     if not quantity:
         return []

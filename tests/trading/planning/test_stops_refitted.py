@@ -241,3 +241,13 @@ async def test_the_new_stop_of_a_roll_does_not_hold_back_the_exit(trader):
 
     assert (trader.position(old), trader.position(new)) == (0, 65)
     assert [f"NFO:{it['tradingsymbol']}" for it in trader.live_orders()] == [new]
+
+
+async def test_the_rest_of_a_position_is_exited_only_once_its_cover_order_has_been(trader):
+    trader.kite.place_order(**market("NSE:TCS", 10))
+    trader.kite.place_order(**market("NSE:TCS", 10, variety="co", trigger_price=3100))
+    asked = await trader.ask("plan exit", all=True)
+
+    assert [step.after for step in asked.approval.assessment.shown.steps] == [set(), {0}]
+    await asked.approve()
+    assert (trader.position("NSE:TCS"), trader.live_orders()) == (0, [])
