@@ -144,7 +144,7 @@ async def _running(core: "Core", quit_requested: asyncio.Event) -> AsyncIterator
         gc.freeze()  # or each full collection would hold the GUI thread for 100 ms
         # At 700, every page of rows would pay for a collection. The middle generation is kept
         # small, or it would come to hold a whole large portfolio, and take 20 ms.
-        gc.set_threshold(10_000, 0, 200)
+        gc.set_threshold(4_000, 0, 500)
         gc.enable()
         # At the usual 5 ms, the GUI thread would wait that long, many times a frame, for any
         # thread that is doing sums.

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from contextlib import suppress
 from datetime import datetime, time, timedelta
+from functools import partial
 from pathlib import Path
 
 from kite_desktop.base.clock import Clock, next_occurrence
@@ -149,8 +150,9 @@ class Catalog:
         self.changed.emit()
 
     def _open(self, file: Path) -> bool:
+        from_any_thread = asyncio.get_running_loop().call_soon_threadsafe
         try:
-            self.index = Index(file, self._clock, lambda: self._discard(file))
+            self.index = Index(file, self._clock, partial(from_any_thread, self._discard, file))
         except CatalogDamaged:
             return False
         return True

@@ -225,13 +225,19 @@ class Gate:
     ) -> AsyncIterator[Approval]:
         """The proposal with its stops and its order of sending. Its reading is closed on error."""
         reader, since = reader_for(account, proposal)
+
+        def work_out(snapshot: Snapshot) -> Approval:
+            arranged = arrange(proposal, snapshot)
+            if not account.is_practice:  # which trades at all hours
+                check_not_closed(arranged.steps, snapshot, account.clock.now())
+            return Approval(
+                id, account, login, Assessment(account, arranged, reader, since), caller
+            )
+
         try:
             await read_for_arranging(proposal, reader, account.clock, since)
-            proposal = arrange(proposal, reader.snapshot)
-            if not account.is_practice:  # which trades at all hours
-                check_not_closed(proposal.steps, reader.snapshot, account.clock.now())
-            assessment = Assessment(account, proposal, reader, since)
-            yield Approval(id, account, login, assessment, caller)
+            # A hundred steps take several frames. Nothing else uses this reader's ledger yet.
+            yield await asyncio.to_thread(work_out, reader.snapshot)
         except BaseException:
             await reader.close()
             raise

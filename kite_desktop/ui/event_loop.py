@@ -13,7 +13,7 @@ from contextvars import Context
 from functools import partial
 
 import qasync
-from PySide6.QtCore import QMetaObject, Qt, QTimer
+from PySide6.QtCore import Q_ARG, QMetaObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 _SLICE = 0.002  # seconds of callbacks, after which Qt gets a turn: input, painting and sockets
@@ -48,7 +48,9 @@ class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
         self, callback: _Callback, *args: object, context: Context | None = None
     ) -> asyncio.Handle:
         self._due.append(handle := asyncio.Handle(callback, args, self, context))
-        QMetaObject.invokeMethod(self._wakeup, "timeout", Qt.ConnectionType.QueuedConnection)
+        # By the timer, or this slice could follow another with no turn for Qt between them.
+        queued = Qt.ConnectionType.QueuedConnection
+        QMetaObject.invokeMethod(self._wakeup, "start", queued, Q_ARG(int, 0))
         return handle
 
     def call_later(
