@@ -1,5 +1,6 @@
 """`plan cancel`: cancelling several orders and deleting several GTTs."""
 
+import asyncio
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -36,7 +37,8 @@ class CancelManyRequest(PlanRequest):
 
 
 async def propose_cancel(account: Account, request: CancelManyRequest) -> Proposal:
-    return plan_cancel(request, await read_for_plan(account, [Part.ORDERS] * request.all))
+    snapshot = await read_for_plan(account, [Part.ORDERS] * request.all)
+    return await asyncio.to_thread(plan_cancel, request, snapshot)
 
 
 def plan_cancel(request: CancelManyRequest, snapshot: Snapshot) -> Proposal:

@@ -1,5 +1,6 @@
 """`orders convert`: moving a position to another product, and its stops with it."""
 
+import asyncio
 from dataclasses import replace
 from typing import Literal
 
@@ -48,7 +49,7 @@ async def propose_conversion(account: Account, request: ConvertRequest) -> Propo
         return [row.instrument_id for row in _rows(request, snapshot)]
 
     snapshot = await read_for_plan(account, [*LISTS, Part.FUNDS, Part.QUOTES], quoting)
-    proposal = plan_conversion(request, snapshot)
+    proposal = await asyncio.to_thread(plan_conversion, request, snapshot)
     return _with_funds_checked(proposal, await _extra_cash(account, proposal, snapshot))
 
 

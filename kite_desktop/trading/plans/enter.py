@@ -1,5 +1,6 @@
 """`plan enter`: an entry, sized by quantity or by what it may lose, and then its stop."""
 
+import asyncio
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -44,7 +45,7 @@ async def propose_enter(account: Account, request: EnterRequest) -> Proposal:
         [Part.POSITIONS, Part.QUOTES],
         lambda snapshot: [naming.id_of(request.instrument, snapshot.lookup)],
     )
-    return plan_enter(request, snapshot)
+    return await asyncio.to_thread(plan_enter, request, snapshot)
 
 
 def plan_enter(request: EnterRequest, snapshot: Snapshot) -> Proposal:

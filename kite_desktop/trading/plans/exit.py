@@ -1,5 +1,6 @@
 """`plan exit`: closing positions, with their stops and the orders that rest on them."""
 
+import asyncio
 import math
 from decimal import Decimal
 from typing import Annotated, Self
@@ -56,7 +57,8 @@ async def propose_exit(account: Account, request: ExitRequest) -> Proposal:
         return bool(held) and thin == held and not request.price
 
     needed = [Part.POSITIONS, Part.ORDERS, *[Part.HOLDINGS] * _may_sell_holdings(request)]
-    return plan_exit(request, await read_for_plan(account, needed, quoting, needs_quotes))
+    snapshot = await read_for_plan(account, needed, quoting, needs_quotes)
+    return await asyncio.to_thread(plan_exit, request, snapshot)
 
 
 def plan_exit(request: ExitRequest, snapshot: Snapshot) -> Proposal:

@@ -1,5 +1,6 @@
 """`plan invest`: spreading an amount over shares by weight."""
 
+import asyncio
 from dataclasses import replace
 
 from kite_desktop.accounts.account import Account
@@ -20,7 +21,7 @@ class InvestRequest(WeightedRequest):
 
 async def propose_invest(account: Account, request: InvestRequest) -> Proposal:
     snapshot = await read_for_plan(account, [Part.QUOTES], request.instrument_ids)
-    return plan_invest(request, snapshot)
+    return await asyncio.to_thread(plan_invest, request, snapshot)
 
 
 def plan_invest(request: InvestRequest, snapshot: Snapshot) -> Proposal:

@@ -1,5 +1,6 @@
 """`plan protect`: placing, resizing and tightening stops, so that each share has exactly one."""
 
+import asyncio
 from collections import Counter
 from decimal import Decimal
 from typing import Annotated, Self
@@ -62,7 +63,7 @@ async def propose_protect(account: Account, request: ProtectRequest) -> Proposal
         return [_where(slot, snapshot).instrument_id for slot in _chosen(request, snapshot)]
 
     snapshot = await read_for_plan(account, [*LISTS, Part.QUOTES], quoting)
-    return plan_protect(request, snapshot)
+    return await asyncio.to_thread(plan_protect, request, snapshot)
 
 
 def plan_protect(request: ProtectRequest, snapshot: Snapshot) -> Proposal:

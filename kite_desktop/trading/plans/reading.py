@@ -33,13 +33,14 @@ async def read_for_plan(
             refresh_briefly(reader, account.clock, parts, since),
         )
 
+    def to_quote(snapshot: Snapshot) -> tuple[list[str], bool]:
+        return list(dict.fromkeys(quoting(snapshot))), needs_quotes(snapshot)
+
     try:
         await read({*LISTS, *needed} - {Part.QUOTES})
-        if Part.HOLDINGS in needed:
-            await reader.snapshot.prepare()
-        reader.instruments = list(dict.fromkeys(quoting(reader.snapshot)))
+        reader.instruments, are_needed = await asyncio.to_thread(to_quote, reader.snapshot)
         if reader.instruments:
-            needed = [*needed, *[Part.QUOTES] * needs_quotes(reader.snapshot)]
+            needed = [*needed, *[Part.QUOTES] * are_needed]
             await read([Part.QUOTES, Part.FUNDS])  # the dialog will want the funds
     finally:
         await reader.close()

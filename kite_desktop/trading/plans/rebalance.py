@@ -1,5 +1,6 @@
 """`plan rebalance`: trading holdings to reach their weights, and resizing their stops."""
 
+import asyncio
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -34,7 +35,8 @@ class RebalanceRequest(WeightedRequest):
 
 async def propose_rebalance(account: Account, request: RebalanceRequest) -> Proposal:
     needed = [*LISTS, Part.FUNDS, Part.QUOTES]
-    return plan_rebalance(request, await read_for_plan(account, needed, request.instrument_ids))
+    snapshot = await read_for_plan(account, needed, request.instrument_ids)
+    return await asyncio.to_thread(plan_rebalance, request, snapshot)
 
 
 def plan_rebalance(request: RebalanceRequest, snapshot: Snapshot) -> Proposal:

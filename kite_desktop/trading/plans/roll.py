@@ -1,5 +1,6 @@
 """`plan roll`: closing one contract, and opening another on the same side."""
 
+import asyncio
 from dataclasses import replace
 
 from pydantic import Field
@@ -35,7 +36,8 @@ async def propose_roll(account: Account, request: RollRequest) -> Proposal:
     def quoting(snapshot: Snapshot) -> list[str]:
         return [naming.id_of(name, snapshot.lookup) for name in (request.instrument, request.to)]
 
-    return plan_roll(request, await read_for_plan(account, [*LISTS, Part.QUOTES], quoting))
+    snapshot = await read_for_plan(account, [*LISTS, Part.QUOTES], quoting)
+    return await asyncio.to_thread(plan_roll, request, snapshot)
 
 
 def plan_roll(request: RollRequest, snapshot: Snapshot) -> Proposal:
