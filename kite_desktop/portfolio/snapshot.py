@@ -115,13 +115,16 @@ class Snapshot:
         return all(it is not None and not getattr(it, "is_null", False) for it in found)
 
     def order(self, order_id: str) -> OrderStatus | None:
-        return next((row for row in self.orders or () if row.order_id == order_id), None)
+        return self.orders.first("order_id", order_id) if self.orders else None
+
+    def tagged(self, tag: str | None) -> list[OrderStatus]:
+        return self.orders.having(tags=[tag]) if self.orders else []
 
     def gtt(self, trigger_id: int) -> StoredGtt | None:
-        return next((row for row in self.gtts or () if row.id == trigger_id), None)
+        return self.gtts.first("id", trigger_id) if self.gtts else None
 
     def alert(self, uuid: str) -> StoredAlert | None:
-        return next((row for row in self.alerts or () if row.uuid == uuid), None)
+        return self.alerts.first("uuid", uuid) if self.alerts else None
 
     def last_price(self, instrument_id: str) -> LastPrice | None:
         """From the best source that has one."""

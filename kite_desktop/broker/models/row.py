@@ -5,7 +5,7 @@ Only a failed validation is blamed on Kite. Any other exception here is a bug of
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Generic, Self, TypeVar
@@ -85,6 +85,9 @@ class Listing(Generic[R]):
     rows: tuple[R, ...] = ()
     unreadable: tuple[Row, ...] = ()
     is_null: bool = False  # it may be shown as empty, but it proves nothing absent
+    _indexes: dict[str, dict[object, list[int]]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     @classmethod
     def of(cls, model: type[R], rows: Iterable[Row]) -> "Listing[R]":
@@ -103,6 +106,19 @@ class Listing(Generic[R]):
     def __iter__(self) -> Iterator[R]:
         return iter(self.rows)
 
+    def having(self, **wanted: Iterable[object]) -> list[R]:
+        """The rows with any of those values in an attribute, or among a list such as `tags`."""
+        found = {
+            number
+            for name, values in wanted.items()
+            for value in values
+            for number in self._index(name).get(value, ())
+        }
+        return [self.rows[number] for number in sorted(found)]
+
+    def first(self, name: str, value: object) -> R | None:
+        return next(iter(self.having(**{name: [value]})), None)
+
     @property
     def is_complete(self) -> bool:
         return not (self.is_null or self.unreadable)
@@ -116,6 +132,15 @@ class Listing(Generic[R]):
         """Whether a row about such an instrument could be missing from `rows`."""
         symbols = [symbol_of(row) for row in self.unreadable]
         return self.is_null or any(not it or it.startswith(symbol_prefix) for it in symbols)
+
+    def _index(self, name: str) -> dict[object, list[int]]:
+        if name not in self._indexes:
+            index: dict[object, list[int]] = {}
+            for number, value in enumerate(getattr(row, name) for row in self.rows):
+                for each in value if isinstance(value, list) else [value]:
+                    index.setdefault(each, []).append(number)
+            self._indexes[name] = index
+        return self._indexes[name]
 
 
 def symbol_of(row: Row) -> str | None:

@@ -135,7 +135,7 @@ def _is_shown(sent: SentWrite, snapshot: Snapshot) -> bool:
 
 def _has_our_tag(attempt: Attempt, snapshot: Snapshot) -> bool:
     tag = attempt.write.get("tag")
-    return is_our_tag(tag) and any(tag in row.tags for row in snapshot.orders or ())
+    return is_our_tag(tag) and bool(snapshot.tagged(tag))
 
 
 def _may_be_live(attempt: Attempt, now: datetime) -> bool:

@@ -41,16 +41,12 @@ def _placed_it(attempt: Attempt) -> bool:
 
 
 def _own_rows(attempt: Attempt, orders: Listing[OrderStatus]) -> list[OrderStatus]:
-    first = attempt.receipt["order_id"]
-
-    def continues_it(row: OrderStatus) -> bool:
-        is_leg = row.variety == "iceberg" and row.parent_order_id in attempt.orders
-        return is_leg or f"autoslice:{first}" in row.tags
-
-    is_whole = _placed_it(attempt)
-    return [
-        row for row in orders if row.order_id in attempt.orders or (is_whole and continues_it(row))
-    ]
+    if not _placed_it(attempt):
+        return orders.having(order_id=attempt.orders)
+    children = orders.having(parent_order_id=attempt.orders)
+    legs = [row.order_id for row in children if row.variety == "iceberg"]
+    slices = f"autoslice:{attempt.receipt['order_id']}"
+    return orders.having(order_id=[*attempt.orders, *legs], tags=[slices])
 
 
 def _together(parts: list[Progress], quantity: int) -> Progress:

@@ -18,7 +18,7 @@ class ApprovalQueue:
         self.opened: Signal[[Approval]] = Signal()
         self.closed: Signal[[]] = Signal()
         self._waiting: dict[Approval, asyncio.Future[Consent]] = {}
-        self._is_opening = False
+        self._opening: asyncio.Task[None] | None = None
 
     @property
     def count(self) -> int:
@@ -54,20 +54,27 @@ class ApprovalQueue:
         unanswered = self._unanswered()
         if self.dialog:
             self.dialog.set_waiting(sum(it is not self.dialog.approval for it in unanswered))
-        elif unanswered and not self._is_opening:
+        elif unanswered and not self._opening:
             # Cancellations and exits go next, but never push aside what the person is reading.
             approval = max(unanswered, key=lambda it: it.assessment.shown.gets_out)
-            dialog = ApprovalDialog(approval, self._waiting[approval], self.decline_all)
-            self._is_opening = True  # on the next turn: building and opening each take a frame
-            asyncio.get_running_loop().call_soon(self._open, dialog)
+            self._opening = asyncio.ensure_future(self._open(approval, self._waiting[approval]))
         self.changed.emit()
 
-    def _open(self, dialog: ApprovalDialog) -> None:
-        self._is_opening = False
-        if dialog.approval in self._unanswered():
-            self.dialog = dialog
-            dialog.open()
-            self.opened.emit(dialog.approval)
-        else:
-            dialog.dismiss()
+    async def _open(self, approval: Approval, answer: asyncio.Future[Consent]) -> None:
+        """In turns: for a hundred steps, the review, widgets and layout each take a frame."""
+        try:
+            approval.review()
+            await asyncio.sleep(0)
+            dialog = ApprovalDialog(approval, answer, self.decline_all)
+            await asyncio.sleep(0)
+            if approval in self._unanswered():
+                self.dialog = dialog
+                dialog.open()
+                self.opened.emit(approval)
+            else:
+                dialog.dismiss()
+        except Exception as fault:  # the gate records it, and nothing is sent
+            if not answer.done():
+                answer.set_exception(fault)
+        self._opening = None
         self._advance()

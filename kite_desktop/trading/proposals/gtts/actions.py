@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 from kite_desktop.broker.models.gtt import Gtt, StoredGtt
 from kite_desktop.broker.models.receipts import GttReceipt
+from kite_desktop.broker.models.row import Listing
 from kite_desktop.broker.writes import Write
 from kite_desktop.catalog.instrument import Instrument
 from kite_desktop.catalog.lookup import InstrumentLookup
@@ -72,7 +73,7 @@ class PlaceGtt(_GttAction):
 
     def existing_ids(self, snapshot: Snapshot) -> list[str]:
         symbol = self.gtt.orders[0].instrument_id
-        return [str(row.id) for row in snapshot.gtts or () if row.instrument_id == symbol]
+        return [str(row.id) for row in (snapshot.gtts or Listing()).having(instrument_id=[symbol])]
 
     @classmethod
     def identity(cls, write: Write) -> Write:

@@ -77,7 +77,7 @@ class PlaceOrder(Action):
         return frozenset() if is_our_tag(self.order.tag) else frozenset({Part.ORDERS})
 
     def existing_ids(self, snapshot: Snapshot) -> list[str]:
-        return [row.order_id for row in snapshot.orders or () if self.order.tag in row.tags]
+        return [row.order_id for row in snapshot.tagged(self.order.tag)]
 
     @classmethod
     def identity(cls, write: Write) -> Write:
