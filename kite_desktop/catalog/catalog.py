@@ -4,7 +4,6 @@ import asyncio
 import logging
 from contextlib import suppress
 from datetime import datetime, time, timedelta
-from functools import partial
 from pathlib import Path
 
 from kite_desktop.base.clock import Clock, next_occurrence
@@ -150,17 +149,18 @@ class Catalog:
         self.changed.emit()
 
     def _open(self, file: Path) -> bool:
-        from_any_thread = asyncio.get_running_loop().call_soon_threadsafe
+        loop = asyncio.get_running_loop()
         try:
-            self.index = Index(file, self._clock, partial(from_any_thread, self._discard, file))
+            self.index = Index(file, self._clock, lambda: self._discard(file, loop))
         except CatalogDamaged:
             return False
         return True
 
-    def _discard(self, file: Path) -> None:
-        if self.index and self.index.file == file:
+    def _discard(self, file: Path, loop: asyncio.AbstractEventLoop) -> None:
+        """Called on whichever thread found the damage."""
+        if (index := self.index) and index.file == file:
             self.index = None
-            self._begin_download()
+            loop.call_soon_threadsafe(self._begin_download)
 
     async def _sweep(self) -> None:
         in_use = self.index.file if self.index else None

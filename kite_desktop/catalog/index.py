@@ -34,7 +34,7 @@ class Index:
     Records are new dicts, the caller's to change. Any method may raise CatalogDamaged.
     """
 
-    def __init__(self, file: Path, clock: Clock, on_damage: Callable[[], object]) -> None:
+    def __init__(self, file: Path, clock: Clock, on_damage: Callable[[], None]) -> None:
         self.file = file
         self._clock = clock
         self._store = Store(file, on_damage)

@@ -27,7 +27,7 @@ class CatalogDamaged(UserError):
 class Store:
     """A reader of the file, even once it is deleted. Instruments are numbered in search order."""
 
-    def __init__(self, file: Path, on_damage: Callable[[], object]) -> None:
+    def __init__(self, file: Path, on_damage: Callable[[], None]) -> None:
         """Open the file. Raises CatalogDamaged, as does any read, if it is not of this format."""
         self._on_damage = on_damage
         try:
