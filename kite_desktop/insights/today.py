@@ -68,6 +68,7 @@ async def read_today(account: Account) -> Today:
     if len(snapshot.failures) == len(_PARTS):
         raise snapshot.failures[Part.POSITIONS]
     await snapshot.prepare()
+    await snapshot.ledger.count_shares()
     owned = await value_shares_in_slices(snapshot)
 
     await asyncio.sleep(0)

@@ -6,7 +6,7 @@ shrinks at once, so `surely_owned` looks for signs that it has.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
 
 from kite_desktop.broker.models.holding import Holding
@@ -24,7 +24,7 @@ class Share:
     tradingsymbol: str
     isin: str | None
     holding: Holding | None = None
-    trades: list[Position] = field(default_factory=list)  # today's delivery positions
+    trades: tuple[Position, ...] = ()  # today's delivery positions
 
     @property
     def id(self) -> str:
@@ -108,7 +108,7 @@ class Shares:
     ) -> None:
         self._lookup = lookup
         self._all: list[Share] = []
-        self._by_name: dict[str, list[Share]] = {}  # by id, by ISIN and by security
+        self._by_name: dict[str, tuple[Share, ...]] = {}  # by id, by ISIN and by security
         for row in holdings:
             self._add(Share(row.exchange, row.tradingsymbol, row.isin, row))
         for position in positions:
@@ -116,7 +116,7 @@ class Shares:
                 listing = position.exchange, position.tradingsymbol
                 if not (share := self.find(*listing)):
                     self._add(share := Share(*listing, self._lookup.isin(*listing)))
-                share.trades.append(position)
+                share.trades += (position,)
 
     def __iter__(self) -> Iterator[Share]:
         return iter(self._all)
@@ -143,6 +143,7 @@ class Shares:
 
     def _add(self, share: Share) -> None:
         self._all.append(share)
+        alone = (share,)
         for name in (share.id, share.isin, security_key(share.tradingsymbol)):
             if name:
-                self._by_name.setdefault(name, []).append(share)
+                self._by_name[name] = self._by_name.get(name, ()) + alone

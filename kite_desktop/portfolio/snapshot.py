@@ -104,10 +104,10 @@ class Snapshot:
         return {symbol for (symbol, _), quantity in unseen.items() if quantity > 0}
 
     async def prepare(self) -> None:
-        """Work out the whole `ledger` now, in slices, so that no window waits on it later."""
-        async for name in in_slices(("shares", "_ledger_of_held", "pending", "ledger")):
+        """Work out `ledger` now, in slices, so that no window waits on it later."""
+        stages = ("shares", "_ledger_of_held", "pending", "ledger")
+        async for name in in_slices(it for it in stages if it not in vars(self)):
             getattr(self, name)
-        await self.ledger.count_shares()
 
     def has(self, *parts: Part) -> bool:
         """Whether each was read. A null list proves nothing, so it doesn't count."""

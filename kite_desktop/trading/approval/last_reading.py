@@ -99,6 +99,7 @@ class LastReading:
                 for since, parts in groups.items()
             )
         )
+        await self._reader.snapshot.prepare()
 
     def _may_rewrite_a_trigger(self, step: Step, effect: Effect, times: dict[Part, float]) -> bool:
         """Whether it cuts down a GTT or an alert, or may now do that instead of deleting it."""
