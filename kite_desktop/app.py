@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from kite_desktop import __version__
 from kite_desktop.accounts.settings import PRACTICE
@@ -33,7 +33,7 @@ log = logging.getLogger("kite_desktop")
 
 
 def main() -> int:
-    gc.disable()  # until `_running`: starting makes a great many objects, and nearly no garbage
+    gc.disable()  # until it is running: starting makes a great many objects, and nearly no garbage
     # Wherever `rich` happens to be installed, httpx would load its own command line: 3 MiB.
     sys.modules["httpx._main"] = None  # type: ignore[assignment]
     options = _parse_options()
@@ -97,6 +97,8 @@ async def _run_without_windows(folder: Path) -> None:
     core = Core(folder, local_kite=LocalKite.from_environment())
     quit_requested = asyncio.Event()
     async with _running(core, quit_requested):
+        gc.set_threshold(10_000)  # at 700, every page of rows would pay for a collection
+        gc.enable()
         await quit_requested.wait()
 
 
@@ -104,6 +106,7 @@ def _run_with_windows(folder: Path, options: argparse.Namespace) -> None:
     from kite_desktop.accounts.venues import LocalKite
     from kite_desktop.core import Core
     from kite_desktop.ui.application import create_application, run_to_the_end, show_fatal_error
+    from kite_desktop.ui.event_loop import EventLoop
     from kite_desktop.ui.shell import Shell
 
     async def run() -> None:
@@ -111,6 +114,7 @@ def _run_with_windows(folder: Path, options: argparse.Namespace) -> None:
             core = Core(folder, shell, shell.approvals, local_kite=LocalKite.from_environment())
             shell.attach(core)
             async with _running(core, quit_requested):
+                cast(EventLoop, asyncio.get_running_loop()).take_over_garbage_collection()
                 await shell.show_on_launch(
                     PRACTICE if options.practice else None, options.background
                 )
@@ -142,10 +146,6 @@ async def _running(core: "Core", quit_requested: asyncio.Event) -> AsyncIterator
     try:
         await core.start()
         gc.freeze()  # or each full collection would hold the GUI thread for 100 ms
-        # At 700, every page of rows would pay for a collection. The middle generation is kept
-        # small, or it would come to hold a whole large portfolio, and take 20 ms.
-        gc.set_threshold(4_000, 0, 500)
-        gc.enable()
         # At the usual 5 ms, the GUI thread would wait that long, many times a frame, for any
         # thread that is doing sums.
         sys.setswitchinterval(0.0005)

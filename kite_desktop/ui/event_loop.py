@@ -16,6 +16,8 @@ import qasync
 from PySide6.QtCore import Q_ARG, QMetaObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from kite_desktop.ui.garbage import Collector
+
 _SLICE = 0.002  # seconds of callbacks, after which Qt gets a turn: input, painting and sockets
 _LONGEST_WAIT = 3600.0  # a Qt timer holds only 24 days
 
@@ -33,6 +35,7 @@ class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
         self._due: deque[asyncio.Handle] = deque()
         self._later: list[asyncio.TimerHandle] = []  # a heap
         self._is_dispatching = False
+        self._collector: Collector | None = None
         self._wakeup = QTimer(application, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._wakeup.timeout.connect(self._dispatch)
         super().__init__(application)
@@ -61,6 +64,10 @@ class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
         self._schedule_wakeup()
         return handle
 
+    def take_over_garbage_collection(self) -> None:
+        """From now on a collection has a turn to itself, on this thread."""
+        self._collector = Collector()
+
     def close(self) -> None:
         super().close()
         self._wakeup.stop()
@@ -85,6 +92,8 @@ class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
             self._due.append(heapq.heappop(self._later))
         self._is_dispatching = True
         try:
+            if self._collector and self._collector.collect_if_due():
+                return
             while self._due and self.time() < now + _SLICE:
                 if not (handle := self._due.popleft()).cancelled():
                     handle._run()

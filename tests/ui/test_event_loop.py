@@ -1,6 +1,7 @@
 """asyncio's promises, kept on one Qt timer."""
 
 import asyncio
+import gc
 import socket
 import threading
 from functools import partial
@@ -8,6 +9,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 
 from kite_desktop.base.tasks import in_daemon_thread
+from tests.support.waiting import eventually
 
 
 async def test_callbacks_run_in_order_and_never_early():
@@ -100,3 +102,22 @@ async def test_more_than_a_socket_can_hold_is_written_as_it_drains():
     for each in (writer, other_writer):
         each.close()
         await each.wait_closed()
+
+
+async def test_once_it_has_taken_over_garbage_is_collected_only_on_its_thread(request):
+    class Cycle:
+        def __del__(self):
+            freed_on.add(threading.get_ident())
+
+    def litter():
+        for _ in range(20_000):
+            cycle = Cycle()
+            cycle.itself = cycle
+
+    loop, freed_on = asyncio.get_running_loop(), set()
+    request.addfinalizer(gc.enable)
+    loop.take_over_garbage_collection()
+
+    await asyncio.to_thread(litter)
+
+    assert await eventually(lambda: freed_on) == {threading.get_ident()}

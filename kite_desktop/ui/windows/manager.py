@@ -61,6 +61,10 @@ class Windows:
             main = self._main_window()
             await asyncio.sleep(0)
             await main.prepare(page or self._first_page(profile))
+            main.ensurePolished()
+            await asyncio.sleep(0)
+            main.winId()  # the native window, whose making waits on the display
+            await asyncio.sleep(0)
         self.show(page, profile)
 
     def _stop_opening(self) -> None:
