@@ -40,6 +40,9 @@ class LastReading:
         if any(self._shown.stops_to_follow(position)):
             parts.add(Part.QUOTES)
         times = self._times(parts, since)
+        earlier = (self._shown.steps[at] for at in step.after)
+        if Part.QUOTES in times and any(it.trades and not it.at_market for it in earlier):
+            times[Part.QUOTES] = max(times[Part.QUOTES], since)  # the price moved to fill that
         if readings.only_protects_shares(effect):
             times = await self._sparing_what_is_held(times, since)
         await self._refresh(times, briefly=True)

@@ -13,7 +13,7 @@ from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import most_that_can_fill
 from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.proposals.proposal import Step
-from kite_desktop.trading.risk.effect import OrderEffect, danger_raised_by, effect_of
+from kite_desktop.trading.risk.effect import Effect, OrderEffect, danger_raised_by, effect_of
 from kite_desktop.trading.risk.value import ZERO
 
 
@@ -36,6 +36,7 @@ class _Node:
     strains: Danger | None = None  # the move against which it takes on a short or gives up cover
     stage: _Stage = _Stage.CLEAR_THE_WAY
     calls_off: Contract | None = None  # in which it cancels a sale that could have gone short
+    ties_up: Contract | None = None  # in which it is a stop order to sell what a short could use
 
     @property
     def eases(self) -> set[Danger]:
@@ -109,6 +110,7 @@ def _nodes(steps: Sequence[Step], snapshot: Snapshot) -> list[_Node]:
             node.strains = danger_raised_by(trade.order, trade.contract, ledger)
         else:
             node.calls_off = _short_called_off(step, snapshot.ledger)
+            node.ties_up = None if action.replaces else _cover_tied_up(effect, snapshot.ledger)
         if node.is_exit:
             ledger = effect.after
     for node in nodes:
@@ -125,6 +127,14 @@ def _short_called_off(step: Step, ledger: Ledger) -> Contract | None:
         is_short_sale = not (sale.is_buy or slot.is_delivery)
         if is_short_sale and most_that_can_fill(sales) > ledger.held(slot):
             return ledger.contract(slot)
+    return None
+
+
+def _cover_tied_up(effect: Effect, ledger: Ledger) -> Contract | None:
+    for each in effect.orders:
+        is_sale = each.pending.source.kind == "order" and not each.order.is_buy
+        if is_sale and ledger.shortfall(each.contract, each.contract.danger_if_short).short:
+            return each.contract
     return None
 
 
@@ -172,6 +182,8 @@ def _depends(node: _Node, earlier: _Node) -> bool:
             return True
     if (short := earlier.calls_off) and node.trade and node.strains is short.danger_if_short:
         return short.underlying == node.trade.contract.underlying
+    if (cover := node.ties_up) and earlier.trade and cover.danger_if_short in earlier.eases:
+        return earlier.step.at_market and cover.underlying == earlier.trade.contract.underlying
     is_needed = node.strains in earlier.eases or _is_rolled_from(node, earlier)
     return is_needed and _share_an_underlying(node, earlier)
 

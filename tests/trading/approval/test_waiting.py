@@ -222,21 +222,19 @@ async def test_a_profile_has_eight_dialogs_at_most(trader):
     await asyncio.gather(*(asked.approve() for asked in waiting))
 
 
-async def test_all_profiles_together_have_1024_at_most(make_rig, monkeypatch):
+async def test_all_profiles_together_have_a_limit_too(make_rig, monkeypatch):
     rig = await make_rig()
-    monkeypatch.setattr(admission, "MOST_PENDING_FOR_A_PROFILE", 2000)
+    monkeypatch.setattr(admission, "MOST_PENDING", 5)
     account, gate = rig.account, rig.core.trading.gate
-    orders = [
-        await propose_order(account, PlaceRequest(**limit(quantity=n))) for n in range(1, 1026)
-    ]
+    orders = [await propose_order(account, PlaceRequest(**limit(quantity=n))) for n in range(1, 7)]
 
     def propose(order):
         return gate.propose(account, account.session.login, order, Caller("Test", 1))
 
-    for order in orders[:1024]:
+    for order in orders[:5]:
         await propose(order)
     with pytest.raises(ApprovalFailed, check=lambda error: error.code == "busy"):
-        await propose(orders[1024])
+        await propose(orders[5])
     gate.withdraw_from(1)
 
 

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests.safety.scale import scaled
+from tests.support.scenes import stop_order
 from tests.support.trader import market
 
 LOT = 65
@@ -45,3 +46,20 @@ async def test_every_leg_fills(trader, seed):
     result = await trader.approve_in_time(asked)
 
     assert {id: trader.position(id) for id in contracts} == wanted, f"{asked.text}\n{result}"
+
+
+async def test_an_entrys_stop_waits_for_the_short_that_the_entry_would_be_covering(trader):
+    future, call = trader.future("NIFTY"), trader.option("CE", 26200)
+    trader.kite.set_cash(10**9)
+    trader.kite.set_position(call, "NRML", -LOT, 100)
+    trader.kite.hold_next_order(call)
+    legs = [market(call, LOT), market(future, LOT), stop_order(LOT, 25500, future)]
+    asked = await trader.ask("orders basket", legs=legs)
+
+    asked.question.approve()
+    await trader.in_time(asked.call.done)
+    trader.kite.fill_order(trader.live_orders()[0]["order_id"])
+    await trader.at_rest()
+
+    assert (trader.position(call), trader.position(future)) == (0, LOT)
+    assert [it["trigger_price"] for it in trader.live_orders()] == [25500]
