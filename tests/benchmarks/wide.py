@@ -60,6 +60,7 @@ def measure():
         lengthen_journal(stage.home, 10_000 * _SCALE)
         with stage.watched_tray() as tray:
             today, windows = list(_today(stage, tray)), list(_windows(tray))
+            calls.append(_longest_plan(stage, tray))
     costly = sorted((it for it in calls if it.is_costly), key=lambda it: it.stall, reverse=True)
     rest = [it for it in calls if not it.is_costly]
     yield from (it.row(is_judged=True) for it in costly)
@@ -97,6 +98,15 @@ def _calls(stage, tray):
             work = f"{tool} {mode}".strip()
             arguments = given | sizes.get(work, sizes.get(mode, {}))
             yield _timed(stage, tray, work, functools.partial(client.call, tool, **arguments))
+
+
+def _longest_plan(stage, tray):
+    """It looks at every holding, and shows and sends as many steps as one approval takes."""
+    tray.tell("hide")
+    tray.tell("approve-after 0")
+    with stage.ours() as client:
+        call = functools.partial(client.call, "plan", mode="protect", stop_percent=8)
+        return _timed(stage, tray, "plan protect", call)._replace(work="`plan protect`, 100 steps")
 
 
 def _sizes(stage):
