@@ -8,7 +8,7 @@ from tests.support.windows import find, pick, press, see, text_of
 async def test_connecting_updating_and_disconnecting(fresh, personal, open_windows, user_home):
     (user_home / ".codex").mkdir()
     window, codex = open_windows(fresh, "clients").main, clients.find_client("codex")
-    await find(window, "Connect Codex")
+    await see(window, "Not found on this computer")
     assert "No assistant was found" not in text_of(window)
     assert text_of(window).index("Codex") < text_of(window).index("Not found on this computer")
     await press(window, "Connect Codex")
