@@ -1,6 +1,6 @@
 """A window that appears unbidden, while the person may be typing somewhere else."""
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QCursor, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +11,7 @@ from kite_desktop.ui.widgets import label
 _TITLE_BAR = 36
 _EDGE = 6
 _ROOM_TO_GROW = 240
+_LINGER_MS = 12
 
 
 class Prompt(QWidget):
@@ -76,8 +77,9 @@ class Prompt(QWidget):
         self.activateWindow()
 
     def dismiss(self) -> None:
-        self.hide()
-        self.deleteLater()
+        """Go within a frame. By then the requests that an answer sets off have left for Kite."""
+        for step in (self.hide, self.deleteLater):
+            QTimer.singleShot(_LINGER_MS, self, step)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Not a held key, which would go on to decline whatever comes next.
