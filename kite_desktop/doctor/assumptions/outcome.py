@@ -1,5 +1,6 @@
 """Checking every assumption against a reading, and what came of it."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -68,13 +69,17 @@ class Outcome:
 
 async def check_assumptions(account: Account) -> Outcome:
     """Raises only LoginRequired."""
-    first = Outcome.of(await read_everything(account))
+    first = await _check_once(account)
     if set(first.broken) <= set(QUOTABLE):
         return first
     # A fill or a jump in price between two replies would look like a disagreement, but not twice.
-    second = Outcome.of(await read_everything(account))
+    second = await _check_once(account)
     passing = {it: None for it in second.broken if it not in (*first.broken, *QUOTABLE)}
     return Outcome(second.reading, second.differences | passing)
+
+
+async def _check_once(account: Account) -> Outcome:
+    return await asyncio.to_thread(Outcome.of, await read_everything(account))
 
 
 def disagreement(name: str, particulars: str) -> Check:
