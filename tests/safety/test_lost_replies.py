@@ -155,10 +155,10 @@ async def until_ended(call, client, clock):
 
 
 def verdicts(reply, size):
-    """For each order: its id, "unknown" or "failed"."""
+    """For each order: its id, "unknown" or "failed". One that waits for a fill may yet go."""
     if reply.is_error:
         return ["unknown" if reply.text.startswith("Order outcome unknown") else "failed"] * size
     return [
-        leg.get("order_id") or ("unknown" if leg["state"] == "unknown" else "failed")
+        leg.get("order_id") or ("unknown" if leg["state"] in ("unknown", "waiting") else "failed")
         for leg in reply.value.get("legs", [reply.value])
     ]
