@@ -222,13 +222,16 @@ async def test_the_watch_finds_it_names_resting_entries_and_offers_ways_out(trad
 
 
 async def test_the_watch_reads_each_half_minute_and_stops_when_flat(trader):
+    readings = []
+    trader.rig.account.parsed.positions_read.connect(readings.append)
     trader.wire.forget()
     for count in (1, 2):
         await pass_time(trader, 30)
-        await eventually(lambda count=count: len(trader.wire.requests) == count)
+        await eventually(lambda count=count: len(trader.wire.requests) == len(readings) == count)
         await trader.call("session status")
     trader.kite.place_order(**market("NSE:SBIN", -100))
-    await pass_time(trader, 60)
+    await pass_time(trader, 30)
+    await eventually(lambda: not any(row.quantity for row in readings[-1]))
     trader.wire.forget()
 
     await pass_time(trader, 300)
