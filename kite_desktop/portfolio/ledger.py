@@ -37,8 +37,8 @@ class Slot(NamedTuple):
 
 
 class _Owned(NamedTuple):
-    quantity: int = 0
-    doubted: int = 0
+    quantity: int
+    doubted: int
 
 
 class Ledger:

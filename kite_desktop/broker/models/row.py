@@ -13,6 +13,7 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, SkipValidation, ValidationError
 
 from kite_desktop.broker.timestamps import parse_timestamp
+from kite_desktop.finance.rupees import exact
 
 Row = dict[str, Any]
 
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 
 def _amount(value: object) -> Decimal | None:
     try:
-        amount = Decimal(str(value))
+        amount = exact(str(value))
     except InvalidOperation:
         return None
     return amount if amount.is_finite() and abs(amount) < _ABSURD else None
