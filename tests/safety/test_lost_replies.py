@@ -72,6 +72,8 @@ async def test_no_order_is_repeated_lost_or_wrongly_called_failed(rig, figures, 
         at_kite = {row["quantity"]: row["order_id"] for row in rig.orders()}
         for approval_id, orders, at_first in told:
             reply = await client.call("orders", mode="approval_status", approval_id=approval_id)
+            legs = [] if reply.is_error else reply.value.get("legs", [])
+            assert all(leg["state"] != "waiting" for leg in legs)  # a restart ends every wait
             for order, first, last in zip(
                 orders, at_first, verdicts(reply, len(orders)), strict=True
             ):

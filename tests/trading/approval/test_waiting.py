@@ -224,6 +224,7 @@ async def test_a_profile_has_eight_dialogs_at_most(trader):
 
 async def test_all_profiles_together_have_a_limit_too(make_rig, monkeypatch):
     rig = await make_rig()
+    assert admission.MOST_PENDING == 1024  # as documented, but too slow to fill
     monkeypatch.setattr(admission, "MOST_PENDING", 5)
     account, gate = rig.account, rig.core.trading.gate
     orders = [await propose_order(account, PlaceRequest(**limit(quantity=n))) for n in range(1, 7)]
