@@ -17,12 +17,12 @@ from kite_desktop.base.errors import InvalidInput, UserError
 from kite_desktop.base.signals import Signal
 from kite_desktop.base.text import plain
 from kite_desktop.base.worker_process import run_worker
-from kite_desktop.history import worker
 from kite_desktop.history.corrections import Correction
 from kite_desktop.history.coverage import Days
 from kite_desktop.history.fills import Extent, Owner
 from kite_desktop.history.holdings_check import Holdings
 from kite_desktop.history.imports import Contents, ImportStore
+from kite_desktop.history.job import FAILED, Job
 from kite_desktop.history.recorder import Recorder, completeness
 from kite_desktop.history.records import Records
 from kite_desktop.history.results import Results
@@ -44,7 +44,7 @@ class _Sources(NamedTuple):
     store: ImportStore
     contents: Contents
     extent: Extent  # of our own record of fills
-    job: worker.Job  # which would work it all out
+    job: Job  # which would work it all out
 
 
 class History:
@@ -156,7 +156,7 @@ class History:
         revision = f"{extent.revision} {extent.last_fill_day == str(now.date())}"
         files = str(store.file), str(self._recorder.file)
         results = str(store.file.with_suffix(".results"))
-        job = worker.Job(account.name, user_id, now.isoformat(), *files, revision, results)
+        job = Job(account.name, user_id, now.isoformat(), *files, revision, results)
         return _Sources(store, await store.contents(user_id), extent, job)
 
 
@@ -184,9 +184,7 @@ def _recorded_days(
     ]
 
 
-async def _import(
-    job: worker.Job, file: Path, on_progress: OnProgress | None = None
-) -> tuple[int, bool]:
+async def _import(job: Job, file: Path, on_progress: OnProgress | None = None) -> tuple[int, bool]:
     """Once it is stored it is imported, even if the matching then fails."""
     stored, failure = await _run(job._replace(download=str(file)), on_progress)
     if not stored:
@@ -195,7 +193,7 @@ async def _import(
 
 
 async def _run(
-    job: worker.Job, on_progress: OnProgress | None = None
+    job: Job, on_progress: OnProgress | None = None
 ) -> tuple[tuple[int, bool] | None, str]:
     """The import that the worker stored, if any, and why it failed, if it did."""
     stored, last_line = None, b""
@@ -210,10 +208,10 @@ async def _run(
             on_progress(int(line))
 
     try:
-        exit_code = await run_worker(worker.__name__, [json.dumps(job)], hear)
+        exit_code = await run_worker("kite_desktop.history.worker", [json.dumps(job)], hear)
     except OSError as error:
         return None, f"The work could not be started: {error.strerror}."
-    if exit_code == worker.FAILED:
+    if exit_code == FAILED:
         return stored, plain(last_line.decode())
     return stored, "It is damaged, or too large for this computer's memory." if exit_code else ""
 

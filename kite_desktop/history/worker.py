@@ -6,45 +6,25 @@ line, and then `[number, is_new]` once that is stored. After a failure its last 
 
 import contextlib
 import gc
-import hashlib
 import json
 import os
 import sqlite3
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
-from kite_desktop import __version__
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.worker_side import become_worker, report
 from kite_desktop.history.console.reader import read_download
 from kite_desktop.history.fills import Owner, read_fills
-from kite_desktop.history.imports import Contents, add_statement, read_contents, read_statement
+from kite_desktop.history.imports import add_statement, read_contents, read_statement
+from kite_desktop.history.job import FAILED, Job
 from kite_desktop.history.matching import match
 from kite_desktop.history.results_file import write_results
 from kite_desktop.history.statement import Statement
 
-FAILED = 3
-
 _LEAST_MEMORY, _MOST_MEMORY = 2**30, 6 * 2**30
 _MEMORY_PER_BYTE = 200  # of a packed workbook. A CSV file needs a tenth of that
-
-
-class Job(NamedTuple):
-    profile: str
-    user_id: str | None
-    now: str
-    imports_file: str
-    fills_file: str
-    fills_revision: str
-    results_file: str | None  # None while more downloads are to follow
-    download: str | None = None
-
-    def revision(self, contents: Contents) -> str:
-        """It changes with anything that the results depend on."""
-        inputs = repr((__version__, contents, self.fills_revision))
-        return hashlib.sha256(inputs.encode()).hexdigest()
 
 
 def main() -> None:
