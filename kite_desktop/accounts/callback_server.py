@@ -1,20 +1,12 @@
 """The app's small web server: Kite's redirect lands here, and hand-over pages start here."""
 
 import asyncio
-import contextlib
+import importlib
 import secrets
 import socket
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from datetime import datetime, timedelta
 from functools import partial
-
-import uvicorn
-from starlette.applications import Starlette
-from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.requests import Request
-from starlette.responses import HTMLResponse
-from starlette.routing import Route
 
 from kite_desktop.accounts.browser_pages import Page
 from kite_desktop.accounts.settings import Settings
@@ -25,13 +17,6 @@ from kite_desktop.base.tasks import Tasks
 _STAYS_OPEN = timedelta(minutes=30)
 _SINGLE_USE_LIFETIME = timedelta(minutes=2)
 
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
-    ),
-    "Referrer-Policy": "origin",  # a callback's address holds a request token
-}
 _LINK_USED = Page(
     "neutral",
     "This link works only once",
@@ -41,30 +26,6 @@ _LINK_USED = Page(
 
 class PortTaken(UserError):
     """Another program is listening on the callback port."""
-
-
-class _Server(uvicorn.Server):
-    """uvicorn as a guest on the app's loop, serving until a coroutine returns."""
-
-    def __init__(self, app: Starlette, until: Callable[[], Awaitable[None]]) -> None:
-        super().__init__(
-            uvicorn.Config(
-                app,
-                lifespan="off",
-                ws="none",
-                log_config=None,
-                access_log=False,
-                timeout_graceful_shutdown=1,
-            )
-        )
-        self._until = until
-
-    @contextlib.contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # they are the app's, which has orders to record before it ends
-
-    async def main_loop(self) -> None:
-        await self._until()  # uvicorn's own wakes ten times a second
 
 
 class CallbackServer:
@@ -122,17 +83,13 @@ class CallbackServer:
         return f"http://127.0.0.1:{self.port}"
 
     async def _serve(self, port: int, listener: socket.socket) -> None:
-        app = Starlette(
-            routes=[Route("/callback", self._callback), Route("/once/{token}", self._once)],
-            middleware=[Middleware(TrustedHostMiddleware, ["127.0.0.1", "localhost"])],
-        )
-        server = _Server(app, until=partial(self._wait_until_unneeded, port))
-        try:
-            await server.serve([listener])
-        except asyncio.CancelledError:
-            if server.started:
-                await server.shutdown([listener])
-            raise
+        with listener:
+            # Its libraries are slow to import. A browser that comes first waits at the port.
+            await asyncio.to_thread(importlib.import_module, "kite_desktop.accounts.web_server")
+            from kite_desktop.accounts.web_server import serve
+
+            until = partial(self._wait_until_unneeded, port)
+            await serve(listener, self._on_callback, self._take_once, until)
 
     async def _wait_until_unneeded(self, port: int) -> None:
         try:
@@ -141,13 +98,10 @@ class CallbackServer:
         finally:
             del self._open_until[port]
 
-    async def _callback(self, request: Request) -> HTMLResponse:
-        return _respond(await self._on_callback(request.query_params))
-
-    async def _once(self, request: Request) -> HTMLResponse:
+    def _take_once(self, token: str) -> Page:
         now = self._clock.now()
-        page, expires_at = self._single_use.pop(request.path_params["token"], (_LINK_USED, now))
-        return _respond(page if now < expires_at else _LINK_USED)
+        page, expires_at = self._single_use.pop(token, (_LINK_USED, now))
+        return page if now < expires_at else _LINK_USED
 
 
 def bind(port: int) -> socket.socket:
@@ -158,7 +112,3 @@ def bind(port: int) -> socket.socket:
             f"Another program is using port {port}, where Kite sends the login. Close it, or "
             "choose another port in Kite Desktop and put the new redirect URL in your Kite app."
         ) from None
-
-
-def _respond(page: Page) -> HTMLResponse:
-    return HTMLResponse(page.render(), 400 if page.tone == "bad" else 200, _HEADERS)
