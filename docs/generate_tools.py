@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kite_desktop.arguments.schema import Schema, form_schema, in_words
-from kite_desktop.server import toolbox
 from kite_desktop.server.tool import Mode, Tool
+from kite_desktop.server.toolbox import Toolbox
 
 PAGE = Path(__file__).with_name("tools.md")
 
@@ -97,7 +97,7 @@ and opencode are always told again, since Esc in them may send no cancellation.
 
 def render() -> str:
     blocks = [PREAMBLE.rstrip()]
-    for title, tools in [("full", toolbox.FULL), ("read-only", toolbox.READ_ONLY)]:
+    for title, tools in [("full", Toolbox().full), ("read-only", Toolbox().read_only)]:
         blocks.append(f"## The {title} server")
         blocks.extend(block for tool in tools for block in _tool(tool))
     return "\n\n".join(blocks) + "\n"

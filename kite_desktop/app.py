@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from kite_desktop import __version__
-from kite_desktop.accounts.settings import PRACTICE
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.local_server_guard import local_kite_variables
 from kite_desktop.desktop.display import has_display
@@ -45,6 +44,9 @@ def main() -> int:
             return 0
         with contextlib.ExitStack() as cleanup:
             cleanup.callback(lock.release)
+            from kite_desktop.server.sdk import import_sdk
+
+            import_sdk()
             from kite_desktop.core.logs import start_logging
 
             start_logging(folder)
@@ -103,6 +105,7 @@ async def _run_without_windows(folder: Path) -> None:
 
 
 def _run_with_windows(folder: Path, options: argparse.Namespace) -> None:
+    from kite_desktop.accounts.settings import PRACTICE
     from kite_desktop.accounts.venues import LocalKite
     from kite_desktop.core import Core
     from kite_desktop.ui.application import create_application, run_to_the_end, show_fatal_error

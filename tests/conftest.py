@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from kite_desktop.server.sdk import import_sdk
 from tests.support.clock import MovableClock
+
+import_sdk()  # as the tray does, so that every test would notice a part that it leaves out
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]

@@ -3,13 +3,18 @@
 import functools
 import re
 from collections.abc import Iterable
-from typing import Any
+from types import UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import BaseModel, WithJsonSchema
+from pydantic.fields import FieldInfo
 
 Schema = dict[str, Any]
 
-_KEPT = ("type", "enum", "description", "minimum", "maximum", "minItems", "maxItems", "required")
+_JSON_TYPES = {bool: "boolean", int: "integer", str: "string"}
+# pydantic's name for each thing that a model is told, and JSON Schema's.
+_KEYWORDS = {"description": "description", "ge": "minimum", "le": "maximum"}
+_LIST_KEYWORDS = _KEYWORDS | {"min_length": "minItems", "max_length": "maxItems"}
 _KINDS = {
     "integer": "a whole number",
     "number": "a number",
@@ -23,9 +28,17 @@ _RUN_OF_CHARACTERS = re.compile(r"\^(?P<allowed>\[[^]]+\])\{(?P<fewest>\d+),(?P<
 
 @functools.cache
 def form_schema(form: type[BaseModel]) -> Schema:
-    """Without references, null unions or titles. It is shared, so don't change it."""
-    schema = form.model_json_schema()
-    return _flatten(schema, schema.get("$defs", {}))
+    """Without references, null unions or titles. It is shared, so don't change it.
+
+    It is read from the fields, since `model_json_schema` would first build every tool's validators.
+    """
+    fields = {field.alias or name: field for name, field in form.model_fields.items()}
+    required = [name for name, field in fields.items() if field.is_required()]
+    return {
+        "type": "object",
+        **({"required": required} if required else {}),
+        "properties": {name: _field_schema(field) for name, field in fields.items()},
+    }
 
 
 def schema_at(schema: Schema, path: Iterable[str | int]) -> Schema:
@@ -61,21 +74,37 @@ def pattern_in_words(pattern: str) -> str:
     return f"{run['fewest']} to {run['most']} {' or '.join(kinds)}"
 
 
-def _flatten(schema: Schema, definitions: Schema) -> Schema:
-    if "anyOf" in schema:
-        schema = schema["anyOf"][0] | {k: v for k, v in schema.items() if k != "anyOf"}
-    if "$ref" in schema:
-        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
-    flat = {key: schema[key] for key in _KEPT if key in schema}
-    if "const" in schema:
-        flat["enum"] = [schema["const"]]
-    if "items" in schema:
-        flat["items"] = _flatten(schema["items"], definitions)
-    if schema.get("type") == "object":
-        flat.pop("description", None)  # a model's docstring is for us
-        flat["properties"] = {
-            name: _flatten(each, definitions) for name, each in schema["properties"].items()
-        }
-    if schema.get("default") is not None:
-        flat["default"] = schema["default"]
-    return flat
+def _field_schema(field: FieldInfo) -> Schema:
+    schema = _type_schema(field.annotation, [*field.metadata, field])
+    if not field.is_required() and field.default is not None:
+        schema["default"] = field.default
+    return schema
+
+
+def _type_schema(annotation: Any, notes: list[Any]) -> Schema:
+    """`notes` are what it was annotated with. A later one overrides an earlier."""
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):  # with None, which stands for leaving the argument out
+        return _type_schema(parts[0], notes)
+    if origin is Annotated:
+        inner = FieldInfo.from_annotation(annotation)
+        return _type_schema(inner.annotation, [*inner.metadata, inner, *notes])
+
+    schema: Schema
+    if stated := next((it.json_schema for it in notes if isinstance(it, WithJsonSchema)), None):
+        schema = dict(stated)
+    elif origin is Literal:
+        schema = {"type": _JSON_TYPES[type(parts[0])], "enum": list(parts)}
+    elif origin is list:
+        schema = {"type": "array", "items": _type_schema(parts[0], [])}
+    elif issubclass(annotation, BaseModel):
+        schema = dict(form_schema(annotation))
+    else:
+        schema = {"type": _JSON_TYPES[annotation]}
+    keywords = _LIST_KEYWORDS if origin is list else _KEYWORDS
+    return schema | {
+        keyword: value
+        for name, keyword in keywords.items()
+        for note in notes
+        if (value := getattr(note, name, None)) is not None
+    }

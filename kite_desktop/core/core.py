@@ -120,6 +120,7 @@ class Core:
         for name in [self.profiles.default] if self.profiles.is_fixed else self.settings.profiles:
             await self.profiles.open(name)
         self.trading.start()
+        await self.mcp_server.load_tools()  # while the logins wait for the keyring, or for Kite
         await self._listener.start()
 
     async def close(self) -> None:

@@ -27,7 +27,6 @@ from kite_desktop.link.protocol import (
     EXIT_USAGE,
     exit_code_for,
 )
-from kite_desktop.server import toolbox
 from kite_desktop.server.call import Client
 from kite_desktop.server.mcp_server import McpServer
 from kite_desktop.trading.service import Trading
@@ -112,7 +111,7 @@ class SocketRequests:
     async def _serve_mcp(
         self, account: Account, greeting: Greeting, connection: Connection
     ) -> None:
-        excluded = toolbox.exclusions(greeting.exclude)
+        excluded = self.mcp_server.toolbox.exclusions(greeting.exclude)
         client = Client(account.name, greeting.read_only, excluded, greeting.max_reply)
         is_read_only = greeting.read_only or account.policy_store.policy.read_only
         if is_read_only and not greeting.wait_for_login and not await account.current_login():

@@ -15,10 +15,9 @@ from mcp.server.apps import client_supports_apps
 from kite_desktop import __version__
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import InvalidInput, UserError
-from kite_desktop.base.slices import in_slices
 from kite_desktop.base.text import plain
 from kite_desktop.link.connection import Connection
-from kite_desktop.server import quirks, replies, skills, toolbox
+from kite_desktop.server import quirks, replies, skills, view_page
 from kite_desktop.server.approvals import Approvals
 from kite_desktop.server.call import Call, Client, RequestContext, Services
 from kite_desktop.server.callers import Callers, LatestCall
@@ -26,8 +25,7 @@ from kite_desktop.server.fitting import Shortenable
 from kite_desktop.server.stream import Wire
 from kite_desktop.server.tool import Tool
 from kite_desktop.server.tool_schemas import advertise
-from kite_desktop.server.tools import views
-from kite_desktop.server.tools.views import page
+from kite_desktop.server.toolbox import Toolbox
 
 MOST_CALLS_IN_FLIGHT = 128
 
@@ -81,6 +79,9 @@ class McpServer:
         self._full.extensions[APPS] = {}
         self._read_only = self._build(READ_ONLY_INSTRUCTIONS)
 
+    async def load_tools(self) -> None:
+        self.toolbox = await asyncio.to_thread(Toolbox)
+
     async def serve(self, client: Client, connection: Connection) -> None:
         """Serve one client until its input ends."""
         account = await self._account(client)
@@ -119,21 +120,19 @@ class McpServer:
             is_read_only = _is_read_only(client, await self._account(client))
         except UserError:  # its profile has been removed
             return mcp_types.ListToolsResult(tools=[])
-        tools = toolbox.offered(request, is_read_only=is_read_only).values()
-        # The first listing builds every tool's models.
-        listed = [_listed(request, tool) async for tool in in_slices(tools)]
-        return mcp_types.ListToolsResult(tools=listed)
+        tools = self.toolbox.offered(request, is_read_only=is_read_only).values()
+        return mcp_types.ListToolsResult(tools=[_listed(request, tool) for tool in tools])
 
     async def _list_resources(
         self, request: RequestContext, _params: object
     ) -> mcp_types.ListResourcesResult:
-        has_views = views.tool.name in toolbox.offered(request, is_read_only=False)
-        return mcp_types.ListResourcesResult(resources=[page.RESOURCE] if has_views else [])
+        has_views = view_page.TOOL in self.toolbox.offered(request, is_read_only=False)
+        return mcp_types.ListResourcesResult(resources=[view_page.RESOURCE] if has_views else [])
 
     async def _read_resource(
         self, _request: RequestContext, params: mcp_types.ReadResourceRequestParams
     ) -> mcp_types.ReadResourceResult:
-        return page.read(params.uri)
+        return view_page.read(params.uri)
 
     async def _call_tool(
         self, request: RequestContext, params: mcp_types.CallToolRequestParams
@@ -148,7 +147,7 @@ class McpServer:
                 raise UserError(f"More than {MOST_CALLS_IN_FLIGHT} calls at once. Wait for some.")
             account = await self._account(client)
             call = Call(self._services, account, request, account.clock.monotonic(), number)
-            tool = _find_tool(call, params.name)
+            tool = self._find_tool(call, params.name)
             now = account.clock.now()
             self.callers.note(LatestCall(account.name, call.caller.name, tool.name, now))
             result = await self._run(call, tool, params)
@@ -167,6 +166,17 @@ class McpServer:
             client.calls_in_flight -= 1
             self._calls.remove(task)
         return _reply(call, failure) if call else failure
+
+    def _find_tool(self, call: Call, name: str) -> Tool:
+        is_read_only = _is_read_only(call.client, call.account)
+        tools = self.toolbox.offered(call.request, is_read_only=is_read_only)
+        if name not in tools:
+            where = "this read-only connection" if is_read_only else "this connection"
+            raise InvalidInput(
+                f"There is no tool '{plain(name, 40)}' on {where}. "
+                f"Its tools are {', '.join(tools)}."
+            )
+        return tools[name]
 
     async def _run(self, call: Call, tool: Tool, params: mcp_types.CallToolRequestParams) -> Any:
         given, excluded = dict(params.arguments or {}), call.client.excluded
@@ -199,7 +209,7 @@ def _reply(call: Call, result: Any) -> mcp_types.CallToolResult:
 def _listed(request: RequestContext, tool: Tool) -> mcp_types.Tool:
     listed = advertise(tool, request.lifespan_context.excluded)
     is_guarded = tool.changes_things and client_supports_apps(request)
-    return page.kept_from_views(listed) if is_guarded else listed
+    return view_page.kept_from_views(listed) if is_guarded else listed
 
 
 async def _list_prompts(_request: RequestContext, _params: object) -> mcp_types.ListPromptsResult:
@@ -209,14 +219,3 @@ async def _list_prompts(_request: RequestContext, _params: object) -> mcp_types.
 
 def _is_read_only(client: Client, account: Account) -> bool:
     return client.read_only or account.policy_store.policy.read_only
-
-
-def _find_tool(call: Call, name: str) -> Tool:
-    is_read_only = _is_read_only(call.client, call.account)
-    tools = toolbox.offered(call.request, is_read_only=is_read_only)
-    if name not in tools:
-        where = "this read-only connection" if is_read_only else "this connection"
-        raise InvalidInput(
-            f"There is no tool '{plain(name, 40)}' on {where}. Its tools are {', '.join(tools)}."
-        )
-    return tools[name]

@@ -55,13 +55,13 @@ class Shell:
         if is_under_wayland():
             self.approvals.opened.connect(self._announce)
             self.approvals.closed.connect(self._notifier.unpin)
+        if core.profiles.is_fixed:  # now, so that Kite answers while the core starts
+            self._commands.log_in(core.profiles.default)
 
     async def show_on_launch(self, profile: str | None, in_background: bool) -> None:
         """Show whatever a launch should."""
         core = self._core
-        if core.profiles.is_fixed:
-            self._commands.log_in(core.profiles.default)
-        else:
+        if not core.profiles.is_fixed:
             self._tasks.start(remind_each_morning(core))
         if not in_background:
             self._bring_forward(profile)

@@ -38,7 +38,7 @@ def start_with_launch(stage):
         return client.start_up + reply.seconds
 
     stage.kite.set_latency(LATENCY)
-    ours, peers = _start_ups(stage, 5, until_answered, stage.quit_tray)
+    ours, peers = _start_ups(stage, 15, until_answered, stage.quit_tray)
     work = "Spawn to the first answer from Kite, when the tray must be launched"
     return _faster(work, ours, peers, 1 / 1.25)
 

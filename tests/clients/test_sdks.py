@@ -11,7 +11,7 @@ import jsonschema
 import pytest
 
 from kite_desktop.base.executables import kite_command
-from kite_desktop.server import toolbox
+from kite_desktop.server.toolbox import Toolbox
 from tests.support.examples import READ_ONLY_CALLS, full_calls
 from tests.support.node import cached, node_project, run_installer
 
@@ -89,7 +89,7 @@ async def run_script(rig, script, arguments, calls, *options):
 
 async def test_every_mode_of_every_tool_has_an_example(calls):
     made = [call for each in calls.values() for call in each]
-    for tool in toolbox.FULL + toolbox.READ_ONLY:
+    for tool in Toolbox().all:
         called = {given.get(tool.selector, "") for name, given in made if name == tool.name}
         assert called == set(tool.modes), f"add calls for {tool.name} to tests/support/examples.py"
 

@@ -4,9 +4,10 @@ import random
 import signal
 import sys
 
-import mcp
 import mcp_types as types
 import pytest
+from mcp.client import Client
+from mcp.client.stdio import StdioServerParameters, stdio_client
 
 from kite_desktop.link.framing import DEEPEST_NESTING, LONGEST_LINE
 from tests.support.installation import HELLO
@@ -16,10 +17,10 @@ ERAS = ["legacy", "2026-07-28"]
 
 
 def official_client(installation, mode, **options):
-    server = mcp.StdioServerParameters(
+    server = StdioServerParameters(
         command=installation.kite, args=["mcp"], env=installation.environment
     )
-    return mcp.Client(mcp.stdio_client(server), mode=mode, **options)
+    return Client(stdio_client(server), mode=mode, **options)
 
 
 def nested(levels):

@@ -3,7 +3,7 @@
 import pytest
 
 from kite_desktop.base.errors import InvalidInput
-from kite_desktop.server import toolbox
+from kite_desktop.server.toolbox import Toolbox
 from tests.support.assistant import RESTING_BUY
 
 CANDLES = {"mode": "historical", "interval": "day", "id": "INFY"}
@@ -118,7 +118,7 @@ async def test_an_unknown_tool_lists_the_known_ones(assistant):
 
 @pytest.mark.parametrize("value", [float("nan"), float("inf"), 1e300, 10**30, {}, [[]], "", "\0"])
 def test_no_argument_of_any_mode_crashes_or_shows_a_regular_expression(value):
-    for tool in toolbox.FULL + toolbox.READ_ONLY:
+    for tool in Toolbox().all:
         for mode in tool.modes.values():
             chosen = {tool.selector: mode.name} if tool.selector else {}
             given = dict.fromkeys([*mode.defaults, "unheard_of"], value) | chosen

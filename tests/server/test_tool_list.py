@@ -5,12 +5,35 @@ import json
 import jsonschema
 import pytest
 
-from kite_desktop.server import toolbox
+from kite_desktop.arguments.schema import form_schema
 from kite_desktop.server.tool_schemas import advertise
+from kite_desktop.server.toolbox import Toolbox
 from tests.support.command_line import finish, run_kite, start_kite
 
 GROUPED = {"portfolio", "orders", "gtt", "market", "alerts", "mutual_funds", "session"}
 CHANGING = {"orders", "plan", "gtt", "alerts", "session"}
+TOLD = ("type", "enum", "description", "minimum", "maximum", "minItems", "maxItems", "required")
+
+
+def flattened(schema, definitions):
+    """pydantic's schema, without references, null unions or what a model isn't told."""
+    if "anyOf" in schema:
+        schema = schema["anyOf"][0] | {k: v for k, v in schema.items() if k != "anyOf"}
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
+    flat = {key: schema[key] for key in TOLD if key in schema}
+    if "const" in schema:
+        flat["enum"] = [schema["const"]]
+    if "items" in schema:
+        flat["items"] = flattened(schema["items"], definitions)
+    if schema.get("type") == "object":
+        flat.pop("description", None)
+        flat["properties"] = {
+            name: flattened(each, definitions) for name, each in schema["properties"].items()
+        }
+    if schema.get("default") is not None:
+        flat["default"] = schema["default"]
+    return flat
 
 
 def parts_of(schema):
@@ -36,8 +59,15 @@ async def test_both_eras_list_the_same_flat_schemas(rig, arguments):
             assert part["type"] != "array" or "items" in part
 
 
+@pytest.mark.parametrize("tool", Toolbox().all, ids=lambda tool: tool.name)
+def test_each_schema_says_what_pydantic_enforces(tool):
+    for form in (form for mode in tool.modes.values() for form in mode.forms):
+        enforced = form.model_json_schema()
+        assert form_schema(form) == flattened(enforced, enforced.get("$defs", {}))
+
+
 def test_the_longest_list_is_under_24_kilobytes():
-    tools = [advertise(tool, frozenset()) for tool in toolbox.FULL]
+    tools = [advertise(tool, frozenset()) for tool in Toolbox().full]
     listed = [tool.model_dump_json(by_alias=True, exclude_none=True) for tool in tools]
     assert len(",".join(listed).encode()) < 24_000
 

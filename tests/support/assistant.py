@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import json
 
-import mcp
+from mcp.client import Client
+from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp_types import Implementation
 
 from kite_desktop.base.executables import kite_command
@@ -57,11 +58,11 @@ def error_of(result):
 async def assistant_on(home, *arguments, env=None, name="Test Assistant", **client_options):
     """Runs `kite mcp ARGUMENTS` with the SDK's stripped environment, plus the state folder."""
     command, *prefix = kite_command()
-    server = mcp.StdioServerParameters(
+    server = StdioServerParameters(
         command=command,
         args=[*prefix, "mcp", *arguments],
         env={"KITE_DESKTOP_HOME": str(home)} | (env or {}),
     )
     info = Implementation(name=name, version="1")
-    async with mcp.Client(mcp.stdio_client(server), client_info=info, **client_options) as client:
+    async with Client(stdio_client(server), client_info=info, **client_options) as client:
         yield Assistant(client)

@@ -9,9 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import mcp
 import psutil
 import pytest
+from mcp.client import Client
+from mcp.client.stdio import StdioServerParameters, stdio_client
 
 from installers.tour_screen import Screen, wait_for
 from tests.support.assistant import Assistant
@@ -113,13 +114,13 @@ class Desktop:
     @contextlib.asynccontextmanager
     async def assistant(self, *arguments, env=None, **options):
         """The official client, which hides the display and the keyring's bus from `kite mcp`."""
-        server = mcp.StdioServerParameters(
+        server = StdioServerParameters(
             command=str(self.programs / "kite"),
             args=["mcp", *arguments],
             env={"HOME": str(self.user_home)} | (env or {}),
             cwd=self.user_home,
         )
-        async with mcp.Client(mcp.stdio_client(server), **options) as client:
+        async with Client(stdio_client(server), **options) as client:
             yield Assistant(client)
 
     def approve(self):

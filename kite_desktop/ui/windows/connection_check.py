@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import TypeVar
 
-from mcp.client.stdio import get_default_environment
-
 from kite_desktop.base.tasks import in_daemon_thread
 from kite_desktop.link.mcp_client import McpClient
 
@@ -23,6 +21,8 @@ async def run_with_client(
     spawned: Future[McpClient] = Future()
 
     def run() -> T:
+        from mcp.client.stdio import get_default_environment  # too slow for the GUI thread
+
         environment = get_default_environment() | dict(variables)
         spawned.set_result(McpClient(command, name, environment=environment))
         with spawned.result() as client:

@@ -9,7 +9,7 @@ from mcp_types import CallToolResult
 from kite_desktop.accounts.doubts import OF_HOLDINGS, OF_POSITIONS, Figure
 from kite_desktop.arguments.types import Arguments
 from kite_desktop.insights.risk import RISK_FIGURES
-from kite_desktop.server import replies
+from kite_desktop.server import replies, view_page
 from kite_desktop.server.call import Call
 from kite_desktop.server.tool import Tool
 from kite_desktop.server.tools.market.candles import Span
@@ -19,7 +19,6 @@ from kite_desktop.server.tools.views import (
     funds,
     market,
     orders,
-    page,
     pnl,
     portfolio,
     risk,
@@ -35,11 +34,11 @@ _FIGURES_IN = {
 }
 
 tool = Tool(
-    "open_kite_view",
+    view_page.TOOL,
     "Kite view",
     "Show the user an interactive, read-only view.",
     selector="view",
-    meta={"ui": {"resourceUri": page.URI, "visibility": ["model", "app"]}},
+    meta={"ui": {"resourceUri": view_page.URI, "visibility": ["model", "app"]}},
     is_offered=client_supports_apps,
 )
 

@@ -10,6 +10,7 @@ from mcp.server.apps import APP_MIME_TYPE
 from kite_desktop.base.bundled import RESOURCES
 from kite_desktop.base.text import plain
 
+TOOL = "open_kite_view"
 URI = "ui://kite-desktop/view.html"
 
 _SOURCE = RESOURCES / "view"
