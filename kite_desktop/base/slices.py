@@ -1,13 +1,20 @@
-"""Long loops that leave room for the windows, which share the event loop's thread."""
+"""Long work that leaves room for the windows, which share the event loop's thread."""
 
 import asyncio
+import contextlib
 import time
+import weakref
 from collections.abc import AsyncIterator, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import msgspec
+import orjson
 
 T = TypeVar("T")
 
 _SLICE = 0.002  # seconds
+_DECODED_AT_ONCE = 200_000  # bytes
+_FREED_AT_ONCE = 200
 
 
 async def in_slices(items: Iterable[T]) -> AsyncIterator[T]:
@@ -18,3 +25,33 @@ async def in_slices(items: Iterable[T]) -> AsyncIterator[T]:
             await asyncio.sleep(0)
             due = time.perf_counter() + _SLICE
         yield item
+
+
+async def decode_in_slices(json: str | msgspec.Raw) -> Any:
+    """JSON of any size, with a long list taken a row at a time. Raises ValueError."""
+    if len(json) <= _DECODED_AT_ONCE:
+        return _decode(json)
+    await asyncio.sleep(0)
+    # This only finds where each part begins and ends.
+    parts = msgspec.json.decode(json, type=dict[str, msgspec.Raw] | list[msgspec.Raw] | str)
+    if isinstance(parts, dict):
+        return {name: await decode_in_slices(part) for name, part in parts.items()}
+    return [_decode(row) async for row in in_slices(parts)] if isinstance(parts, list) else parts
+
+
+def _decode(json: str | msgspec.Raw) -> Any:
+    return orjson.loads(json if isinstance(json, str) else memoryview(json))
+
+
+def free_in_slices(owner: object, items: Iterable[object]) -> None:
+    """Once `owner` has gone, let its items go a few at a time. Freeing thousands takes a frame."""
+    loop, kept = asyncio.get_running_loop(), list(items)
+
+    def free_some() -> None:
+        del kept[-_FREED_AT_ONCE:]
+        if kept:
+            with contextlib.suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(free_some)
+
+    if len(kept) > _FREED_AT_ONCE:
+        weakref.finalize(owner, free_some)

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from kite_desktop.base import advice
 from kite_desktop.base.signals import Signal
-from kite_desktop.base.slices import in_slices
+from kite_desktop.base.slices import free_in_slices, in_slices
 from kite_desktop.broker.client import Kite, as_row, as_rows
 from kite_desktop.broker.errors import KiteError
 from kite_desktop.broker.models.alert import AlertFiring, StoredAlert
@@ -105,7 +105,9 @@ def unreadable() -> KiteError:
 
 async def _listing(model: type[R], data: object) -> Listing[R]:
     parsed = [(model.parse(row), row) async for row in in_slices(as_rows(data))]
-    return Listing.from_parsed(parsed, is_null=data is None)
+    listing = Listing.from_parsed(parsed, is_null=data is None)
+    free_in_slices(listing, listing.rows)
+    return listing
 
 
 def _one_each(rows: list[Row], orders: Sequence[Order]) -> list[OrderMargin]:

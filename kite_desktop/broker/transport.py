@@ -11,11 +11,11 @@ from typing import Any
 
 import httpcore  # noqa: F401 - httpx would load it during the first request
 import httpx
-import orjson
 
 from kite_desktop import __version__
 from kite_desktop.base.clock import Clock
 from kite_desktop.base.redaction import mask_known
+from kite_desktop.base.slices import decode_in_slices
 from kite_desktop.broker.errors import KiteError, NotConnected, Uncertain, is_refusal, refusal
 from kite_desktop.broker.rate_limiter import Turn
 from kite_desktop.broker.route import Route
@@ -107,10 +107,9 @@ class Transport:
             raise Uncertain("NetworkException", reason) from None
         if dated := response.headers.get("Date"):
             self.last_dated_reply = (dated, self._clock.now())
-        await asyncio.sleep(0)  # unpacking a large reply and decoding it are a frame's work
         body = response.content.decode(errors="replace")
         body = body if reveals_secrets else mask_known(body)
-        return _unwrap(request.url.path, response.status_code, body)
+        return await _unwrap(request.url.path, response.status_code, body)
 
     async def close(self) -> None:
         for pool in self._pools:
@@ -176,10 +175,10 @@ def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context(trust_env=False)
 
 
-def _unwrap(path: str, status: int, body: str) -> Any:
+async def _unwrap(path: str, status: int, body: str) -> Any:
     try:
-        envelope = orjson.loads(body)
-    except ValueError:
+        envelope = await decode_in_slices(body)
+    except (ValueError, RecursionError):
         envelope = None
     if isinstance(envelope, dict):
         if envelope.get("status") == "error" or envelope.get("error_type"):
