@@ -70,7 +70,7 @@ class Connection(asyncio.Protocol):
             log.warning("Dropped a client that had stopped reading its replies")
             self._transport.abort()
         else:
-            self._transport.write(line)
+            self._transport.write(memoryview(line))  # or what must wait is copied twice
 
     def close(self) -> None:
         if not self._transport.is_closing():

@@ -76,7 +76,8 @@ def _encoded_content(message: JSONRPCMessage) -> str:
 
 def _encode(message: JSONRPCMessage) -> bytes:
     if isinstance(message, JSONRPCResponse) and (text := _encoded_content(message)):
-        result = orjson.dumps(message.result | {"structuredContent": orjson.Fragment(text)})
-        request_id = json.dumps(message.id).encode()  # it may be too large a number for orjson
-        return b'{"jsonrpc":"2.0","id":%s,"result":%s}\n' % (request_id, result)
+        result = message.result | {"structuredContent": orjson.Fragment(text)}
+        request_id = orjson.Fragment(json.dumps(message.id))  # it may be too large for orjson
+        response = {"jsonrpc": "2.0", "id": request_id, "result": result}
+        return orjson.dumps(response, option=orjson.OPT_APPEND_NEWLINE)
     return message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n"
