@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import UserError
@@ -18,7 +17,6 @@ from kite_desktop.trading.risk.changes import what_changed
 from kite_desktop.trading.risk.exposure import Exposure, measure_exposure, measure_exposure_in_turns
 from kite_desktop.trading.risk.margins import Margins, read_margins
 
-T = TypeVar("T")
 Unlisted = Callable[[Snapshot], Iterable[PendingOrder]]
 Objection = Callable[[Exposure], object]
 
@@ -51,6 +49,7 @@ class Assessment:
         self._objection: Objection = lambda _: None
         self._is_frozen = False
         self._tasks = Tasks()
+        self._updating: asyncio.Task[None] | None = None
         self._refreshing: asyncio.Task[None] | None = None
         if proposal.shape == "plan":  # its exits were sized as exits, whatever else is under way
             self._accept(self.exposure)
@@ -86,9 +85,9 @@ class Assessment:
 
     async def close(self) -> None:
         self.freeze()
-        # Both lead back to it, and a cycle would keep its snapshots until a full collection.
-        self._unlisted, self._refreshing = _none_unlisted, None
         await self._tasks.cancel()
+        # These lead back to it, and a cycle would keep its snapshots until a full collection.
+        self._unlisted, self._updating, self._refreshing = _none_unlisted, None, None
         await self.reader.close()
 
     async def _gather(self) -> None:
@@ -100,6 +99,7 @@ class Assessment:
                 self._read_margins(),
                 self._read_ddpi(),
             )
+            await self._caught_up()
         finally:
             self._settle()
 
@@ -114,6 +114,7 @@ class Assessment:
 
     async def _settle_after(self, seconds: float) -> None:
         await self._account.clock.sleep(seconds)
+        await self._caught_up()
         self._settle()
 
     def _settle(self) -> None:
@@ -124,9 +125,22 @@ class Assessment:
             self.changed.emit()
 
     def _update(self) -> None:
+        """Measure it again, in place of any measuring that this news has overtaken."""
+        if self._updating:
+            self._updating.cancel()
         if not self.is_settled:
-            self.exposure = self.shown = self._measure(measure_exposure)
+            self._updating = self._tasks.start(self._show_latest())
+
+    async def _show_latest(self) -> None:
+        exposure = await self._measure()
+        if not self.is_settled:
+            self.exposure = self.shown = exposure
             self.changed.emit()
+
+    async def _caught_up(self) -> None:
+        """Return once all that has arrived is in `exposure`."""
+        while self._updating and not self._updating.done():
+            await asyncio.wait([self._updating])
 
     async def _refresh_for_ever(self) -> None:
         await self.settled.wait()
@@ -137,7 +151,7 @@ class Assessment:
             with contextlib.suppress(TimeoutError):
                 async with clock.timeout(_REFRESH_EVERY):
                     await self.reader.refresh(self._live_parts(), last)
-            self._take_in(await self._measure(measure_exposure_in_turns))
+            self._take_in(await self._measure())
 
     def _live_parts(self) -> set[Part]:
         """No more than the last check needs, so that Kite's rate limit has room left for that."""
@@ -163,10 +177,13 @@ class Assessment:
         self.shown = exposure
         self.only_reducing |= {at for at, it in enumerate(exposure.effects) if it.only_reduces}
 
-    def _measure(self, measure: Callable[..., T]) -> T:
+    async def _measure(self) -> Exposure:
         snapshot = self.reader.snapshot
+        await snapshot.prepare()
         unlisted = self._unlisted(snapshot)
-        return measure(self.proposal, snapshot, self._margins, unlisted, self.only_reducing)
+        return await measure_exposure_in_turns(
+            self.proposal, snapshot, self._margins, unlisted, self.only_reducing
+        )
 
 
 def _none_unlisted(_snapshot: Snapshot) -> Iterable[PendingOrder]:
