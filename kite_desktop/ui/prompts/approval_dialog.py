@@ -65,14 +65,18 @@ class ApprovalDialog(Prompt):
             self.body.steps.scrolled.connect(self._show_readiness)
         approval.changed.connect(self._refresh)
 
-    def open(self) -> None:
+    def fill(self) -> None:
+        """Put the review in, and find its place on the screen. Call it before `open`."""
         self.ensurePolished()
         self.decline_button.setFocus()
         self._show_review(self._review)
         self._tick()
-        self._countdown.start()
         spare = 0 if self.can_move() else 5 * self.fontMetrics().lineSpacing()
-        self.present(self.body.width() + 2 * _MARGIN, self._wanted_height() + spare)
+        self.position(self.body.width() + 2 * _MARGIN, self._wanted_height() + spare)
+
+    def open(self) -> None:
+        self._countdown.start()
+        self.present()
         self.approval.assessment.hurry()
         self.approval.assessment.keep_fresh()
 

@@ -3,6 +3,9 @@
 import asyncio
 from typing import Literal
 
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QApplication
+
 from kite_desktop.base.signals import Signal
 from kite_desktop.trading.approval.approval import Approval, Consent
 from kite_desktop.trading.errors import declined
@@ -63,9 +66,13 @@ class ApprovalQueue:
     async def _open(self, approval: Approval, answer: asyncio.Future[Consent]) -> None:
         """In turns: for a hundred steps, the review, widgets and layout each take a frame."""
         try:
+            QFontMetrics(QApplication.font()).horizontalAdvance("0")  # the first time, it loads
+            await asyncio.sleep(0)
             approval.review()
             await asyncio.sleep(0)
             dialog = ApprovalDialog(approval, answer, self.decline_all)
+            await asyncio.sleep(0)
+            dialog.fill()
             await asyncio.sleep(0)
             if approval in self._unanswered():
                 self.dialog = dialog

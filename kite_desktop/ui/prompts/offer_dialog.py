@@ -43,7 +43,8 @@ async def put_offer(offer: Offer) -> str | None:
     dialog = OfferDialog(offer)
     try:
         dialog.ensurePolished()
-        dialog.present(_WIDTH, dialog.heightForWidth(_WIDTH))
+        dialog.position(_WIDTH, dialog.heightForWidth(_WIDTH))
+        dialog.present()
         return await dialog.answer
     finally:
         dialog.dismiss()

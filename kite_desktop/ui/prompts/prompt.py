@@ -44,13 +44,16 @@ class Prompt(QWidget):
         """On Wayland a window can't place itself, so it could grow only downwards."""
         return not QGuiApplication.platformName().startswith("wayland")
 
-    def present(self, width: int, height: int) -> None:
+    def position(self, width: int, height: int) -> None:
         """In the middle, or below it if that leaves no room to grow."""
         room = self.room()
         size = QSize(width, height).boundedTo(room.size())
         spare = room.size() - size
         above = min(max(spare.height() // 2, _ROOM_TO_GROW), spare.height())
         self._place(QRect(room.topLeft() + QPoint(spare.width() // 2, above), size))
+        self.create()  # here, as showing it and its first paint share a frame
+
+    def present(self) -> None:
         self.show()
         self.raise_()
 

@@ -28,7 +28,8 @@ def come_back(dialog):
 async def test_keys_count_only_once_the_person_turns_to_it(monkeypatch, turn_to):
     monkeypatch.setattr(QGuiApplication, "platformName", lambda: "wayland")
     dialog = OfferDialog(Offer("Finish on Kite's page?", "Kite refused this address.", "Open"))
-    dialog.present(480, 200)
+    dialog.position(480, 200)
+    dialog.present()
     dialog.activateWindow()
     await eventually(dialog.isActiveWindow)
 
