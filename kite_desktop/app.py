@@ -149,9 +149,9 @@ async def _running(core: "Core", quit_requested: asyncio.Event) -> AsyncIterator
     try:
         await core.start()
         gc.freeze()  # or each full collection would hold the GUI thread for 100 ms
-        # At the usual 5 ms, the GUI thread would wait that long, many times a frame, for any
-        # thread that is doing sums.
-        sys.setswitchinterval(0.0005)
+        # How long the GUI thread waits for a thread that is doing sums. The wait starts again
+        # whenever that thread makes a system call, so it must be shorter than the gap between two.
+        sys.setswitchinterval(0.00005)
         yield
     finally:
         await core.close()
