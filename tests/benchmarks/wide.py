@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kite_desktop.base.clock import Clock
 from tests.benchmarks.against_baselines import share_ids
-from tests.benchmarks.scenes import fill_account, lengthen_journal, move_prices
+from tests.benchmarks.scenes import fill_account, lengthen_journal, move_prices, plain_holdings
 from tests.benchmarks.stage import Stall, open_stage
 from tests.benchmarks.tables import ms, verdict
 from tests.support.examples import READ_ONLY_CALLS, full_calls
@@ -60,7 +60,7 @@ def measure():
         lengthen_journal(stage.home, 10_000 * _SCALE)
         with stage.watched_tray() as tray:
             today, windows = list(_today(stage, tray)), list(_windows(tray))
-            calls.append(_longest_plan(stage, tray))
+            calls += _longest_plans(stage, tray)
     costly = sorted((it for it in calls if it.is_costly), key=lambda it: it.stall, reverse=True)
     rest = [it for it in calls if not it.is_costly]
     yield from (it.row(is_judged=True) for it in costly)
@@ -100,13 +100,23 @@ def _calls(stage, tray):
             yield _timed(stage, tray, work, functools.partial(client.call, tool, **arguments))
 
 
-def _longest_plan(stage, tray):
-    """It looks at every holding, and shows and sends as many steps as one approval takes."""
+def _longest_plans(stage, tray):
+    """As many steps as one approval takes, shown and sent. The first looks at every holding."""
+    held = stage.kite.act(plain_holdings, 100)
+    plans = {
+        "protect": {"stop_percent": 8},
+        "invest": {
+            "amount": 2_000_000,
+            "weights": [{"instrument": it, "weight": 1} for it in held],
+        },
+        "exit": {"instruments": held, "product": "CNC"},
+    }
     tray.tell("hide")
     tray.tell("approve-after 0")
     with stage.ours() as client:
-        call = functools.partial(client.call, "plan", mode="protect", stop_percent=8)
-        return _timed(stage, tray, "plan protect", call)._replace(work="`plan protect`, 100 steps")
+        for mode, arguments in plans.items():
+            call = functools.partial(client.call, "plan", mode=mode, **arguments)
+            yield _timed(stage, tray, mode, call)._replace(work=f"`plan {mode}`, 100 instruments")
 
 
 def _sizes(stage):
