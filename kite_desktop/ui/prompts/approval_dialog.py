@@ -58,6 +58,7 @@ class ApprovalDialog(Prompt):
         parts = self._banner, panel(middle, margins=(_MARGIN, _PADDING)), self._footer
         self.setLayout(column(*parts, spacing=0))
         self._banner.setVisible(approval.account.is_practice)
+        self.decline_button.setFocus()
 
         self._countdown = QTimer(self, interval=500)
         self._countdown.timeout.connect(self._tick)
@@ -68,7 +69,6 @@ class ApprovalDialog(Prompt):
     def fill(self) -> None:
         """Put the review in, and find its place on the screen. Call it before `open`."""
         self.ensurePolished()
-        self.decline_button.setFocus()
         self._show_review(self._review)
         self._tick()
         spare = 0 if self.can_move() else 5 * self.fontMetrics().lineSpacing()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QScrollBar
 
-from kite_desktop.ui.prompts.approval_dialog import ARMING_DELAY
+from kite_desktop.ui.prompts.approval_dialog import ARMING_DELAY, ApprovalDialog
 from kite_desktop.ui.prompts.approval_queue import ApprovalQueue
 from tests.support.assistant import RESTING_BUY, error_of, value_of
 from tests.support.waiting import eventually
@@ -59,6 +59,28 @@ async def test_a_long_name_is_cut_visibly_and_typing_starts_in_its_field(rig, qu
     assert re.search(r"^Visual Studio.*…$", text_of(dialog), re.MULTILINE)
     assert dialog.focusWidget() is dialog.confirmation
     assert "Scroll to the last step" not in text_of(dialog)
+    dialog.decline()
+    await call
+
+
+@pytest.mark.parametrize("turn", ["__init__", "fill"])
+async def test_a_value_that_settles_before_the_dialog_is_shown_is_the_one_shown(
+    rig, assistant, queue, monkeypatch, turn
+):
+    rig.wire.hang("POST", "/margins")
+    take_turn = getattr(ApprovalDialog, turn)
+
+    def and_then_settle(dialog, *arguments):
+        take_turn(dialog, *arguments)
+        dialog.approval.assessment._settle()
+
+    monkeypatch.setattr(ApprovalDialog, turn, and_then_settle)
+    call, dialog = await propose(assistant, queue, quantity=100)
+
+    assert "₹1,45,000.00" in text_of(dialog)
+    assert "…" not in text_of(dialog)
+    assert dialog.height() == dialog._wanted_height()
+    assert dialog.focusWidget() is dialog.confirmation
     dialog.decline()
     await call
 
