@@ -126,6 +126,8 @@ class Gate:
         """Returns only once a person has approved it."""
         policy_store, assessment = approval.account.policy_store, approval.assessment
         await self._assess(approval)
+        if daily_loss.is_in_force(approval.account):
+            await assessment.caught_up()  # beside the exits ahead of it, it may be no exit
 
         form = form if policy_store.policy.approval == "client" else None
         has_limit = policy_store.policy.has_cap or self._cooldown.until(approval.account.name)

@@ -66,6 +66,12 @@ class Assessment:
         if not self.is_settled:
             self._tasks.start(self._gather())
             self._tasks.start(self._settle_after(_TIMEOUT))
+            self._update()
+
+    async def caught_up(self) -> None:
+        """Return once `exposure` counts all that has arrived, and our own unlisted orders."""
+        while self._updating and not self._updating.done():
+            await asyncio.wait([self._updating])
 
     def hurry(self) -> None:
         """A person is looking at it: whatever hasn't arrived in two seconds is unknown."""
@@ -85,21 +91,22 @@ class Assessment:
 
     async def close(self) -> None:
         self.freeze()
-        await self._tasks.cancel()
-        # These lead back to it, and a cycle would keep its snapshots until a full collection.
-        self._unlisted, self._updating, self._refreshing = _none_unlisted, None, None
+        try:
+            await self._tasks.cancel()
+        finally:
+            # These lead back to it, and a cycle would keep its snapshots until a full collection.
+            self._unlisted, self._updating, self._refreshing = _none_unlisted, None, None
         await self.reader.close()
 
     async def _gather(self) -> None:
         self.reader.changed.connect(self._update)
         try:
-            self._update()
             await asyncio.gather(
                 self.reader.refresh(self._parts, self._asked_at),
                 self._read_margins(),
                 self._read_ddpi(),
             )
-            await self._caught_up()
+            await self.caught_up()
         finally:
             self._settle()
 
@@ -114,7 +121,7 @@ class Assessment:
 
     async def _settle_after(self, seconds: float) -> None:
         await self._account.clock.sleep(seconds)
-        await self._caught_up()
+        await self.caught_up()
         self._settle()
 
     def _settle(self) -> None:
@@ -136,11 +143,6 @@ class Assessment:
         if not self.is_settled:
             self.exposure = self.shown = exposure
             self.changed.emit()
-
-    async def _caught_up(self) -> None:
-        """Return once all that has arrived is in `exposure`."""
-        while self._updating and not self._updating.done():
-            await asyncio.wait([self._updating])
 
     async def _refresh_for_ever(self) -> None:
         await self.settled.wait()

@@ -49,9 +49,13 @@ def loss_left(account: Account, pnl: Rupees) -> Rupees:
     return None if limit is None or pnl is None else max(limit + pnl, ZERO)
 
 
-def applies_to(account: Account, effect: Effect | Exposure) -> bool:
+def is_in_force(account: Account) -> bool:
     store = account.policy_store
-    return not effect.gets_out and bool(store.exits_only or store.policy.max_daily_loss)
+    return bool(store.exits_only or store.policy.max_daily_loss)
+
+
+def applies_to(account: Account, effect: Effect | Exposure) -> bool:
+    return not effect.gets_out and is_in_force(account)
 
 
 def parts_for(account: Account, effect: Effect) -> set[Part]:
