@@ -70,6 +70,11 @@ class Results:
         return {row[0] for row in self.rows("SELECT DISTINCT segment FROM charges")}
 
     @property
+    def first_trade(self) -> date | None:
+        ((day,),) = self.rows("SELECT min(day) FROM charges WHERE is_for_trading")
+        return date.fromisoformat(day) if day else None
+
+    @property
     def last_sale(self) -> date | None:
         ((day,),) = self.rows("SELECT max(day) FROM gains")
         return date.fromisoformat(day) if day else None

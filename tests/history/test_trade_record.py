@@ -218,3 +218,18 @@ async def test_format_1s_floats_become_the_amounts_that_they_were_made_from(tmp_
     assert [it.price for it in reversed(extract.latest)] == [
         price and Decimal(str(price)) for price in prices
     ]
+
+
+async def test_all_of_history_starts_with_a_day_that_was_recorded_only_in_part(rig, assistant):
+    trade(rig, "NSE:SBIN", "BUY", 10, "MIS")
+    rig.kite.call(lambda kite: kite.pin_price("NSE:SBIN", 810))
+    trade(rig, "NSE:SBIN", "SELL", 10, "MIS")
+    await assistant.call("orders", mode="all_trades")
+    await rig.restart()
+    rig.clock.advance(24 * HOUR)
+    await log_in_again(rig)
+
+    pnl = await assistant.call("history", mode="pnl")
+
+    assert (pnl["from_date"], pnl["gross"]) == ("2027-01-05", 100)
+    assert pnl["coverage"]["shares"]["gaps"] == ["2027-01-05"]

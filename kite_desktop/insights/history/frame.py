@@ -83,7 +83,7 @@ def _coverage(
             downloads.append(Gap(topic, Days(gaps[0].first, gaps[-1].last)).download)
     if downloads:
         needed = "; ".join(downloads)
-        report.missing["days"] = f"Trades in the gaps are not counted. Needed: {needed}. {_IMPORT}"
+        report.missing["days"] = f"Trades in the gaps may be missing. Needed: {needed}. {_IMPORT}"
     if others := {it.heading.client_id for it in records.contents.set_aside}:
         report.missing["imports"] = f"Files of client {others.pop()} are not this account's."
     return {"coverage": coverage}

@@ -66,9 +66,11 @@ def realised_pnl(records: Records, report: Report, first: date | None, last: dat
 
 
 def _days(records: Records, first: date | None, last: date | None) -> Days:
-    """By default, all that history has."""
+    """By default, all that history has: a day recorded in part is not covered, but has trades."""
     last = min(last or records.today, records.today)
-    first = first or min(records.coverage.first_day or last, last)
+    first = first or min(
+        filter(None, (records.coverage.first_day, records.results.first_trade, last))
+    )
     if first > last:
         raise InvalidInput("Invalid arguments: from_date: must not be after to_date or today.")
     if first.year < 1980:
