@@ -197,6 +197,12 @@ class LastCheck:
                 return _NothingLeft(
                     f"'{attempts[at].headline}' did not go through, and both could fill."
                 )
+        entries = [attempts[at] for at in sorted(step.after) if self._shown.steps[at].trades]
+        is_new_stop = step.follows and not step.action.replaces
+        if is_new_stop and entries and not any(it.filled_quantity for it in entries):
+            return _NothingLeft(
+                f"None of '{entries[0].headline}' filled, so there is nothing to protect."
+            )
         return _NothingLeft(
             f"It was approved for what was held in {step.action.adds[0].order.tradingsymbol}, but "
             "the position or its other exits have changed, and it would now open a position."

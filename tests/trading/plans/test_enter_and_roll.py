@@ -37,6 +37,22 @@ async def test_a_resting_entry_gets_its_stop_and_target_once_it_fills(trader):
     assert await trader.in_time(lambda: gtts(trader)) == [([1400, 1490], [1386, 1490], 10)]
 
 
+@pytest.mark.parametrize("product", ["CNC", "MIS"])
+async def test_the_stop_of_an_entry_that_was_cancelled_has_nothing_to_protect(trader, product):
+    entry = BUY | {"product": product}
+    asked = await trader.ask("plan enter", **entry, price=1450, stop=1400, quantity=10)
+    asked.question.approve()
+    await trader.in_time(asked.call.done)
+
+    await trader.do("plan cancel", all=True)
+
+    def told():
+        return [it.body for it in trader.rig.person.notices if "not sent" in it.body]
+
+    (notice,) = await trader.in_time(told)
+    assert "None of 'Buy 10 INFY' filled, so there is nothing to protect" in notice
+
+
 async def test_what_filled_of_a_sliced_entry_is_stopped_in_full(trader):
     trader.kite.set_cash(10**9)
     future = trader.future("NIFTY")
