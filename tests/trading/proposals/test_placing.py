@@ -241,3 +241,11 @@ async def test_kites_refusal_is_passed_on_and_not_retried(trader):
     assert "It needs ₹14,500.00 of margin, and ₹100.00 is available." in asked.review.warnings
     assert error.startswith("Kite API error [InputException]: Insufficient funds")
     assert len(trader.wire.writes) == 1
+
+
+async def test_an_order_that_was_seen_to_fill_needs_no_further_check(trader):
+    trader.kite.add_gtt("NSE:INFY", [1400], quantity=100)
+
+    sold = await trader.do("orders place", **market("NSE:INFY", -40, "CNC"))
+
+    assert (sold["last_seen"]["status"], sold["note"]) == ("COMPLETE", "It has filled.")

@@ -107,6 +107,8 @@ class PlaceOrder(Action):
             )
         if failed := len(attempt.failed_slices):
             return f"Kite refused {failed} of the slices; see children. The others stand."
+        if attempt.status == "filled" and not attempt.went_wrong:
+            return "It has filled."
         return advice.NOT_YET_FILLED.for_assistant
 
     @classmethod
