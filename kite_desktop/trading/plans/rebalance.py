@@ -121,13 +121,16 @@ def _extend_stop(draft: Draft, slot: Slot, bought: int, after: Sequence[int]) ->
     slot = snapshot.ledger.canonical(slot)
     stops = sorted(snapshot.ledger.stops(slot), key=lambda it: it.trigger or 0)
     covered, held = most_that_can_fill(stops), sellable(snapshot, slot)
-    if not stops or covered < held or (more := held + bought - covered) <= 0:
+    if not stops or (more := min(held + bought - covered, bought)) <= 0:
+        return
+    name = f"A stop for the {grouped(more)} new {slot.tradingsymbol}"
+    if covered < held:
+        draft.leave_out(name, "the one that it has is for only part of the holding")
         return
     for stop in stops:
         if action := resize(stop.source, stop.order.quantity + more, snapshot):
             draft.add(action, after)
             return
-    name = f"A stop for the {grouped(more)} new {slot.tradingsymbol}"
     draft.leave_out(name, "the one that it has can't be resized here")
 
 

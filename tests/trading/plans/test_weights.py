@@ -121,3 +121,15 @@ async def test_a_rise_in_the_dialog_and_one_after_it_do_not_add_up_past_the_amou
     trader.clock.advance(4)
 
     assert "would cost ₹33,400.00" in await asked.approve_in_vain()
+
+
+async def test_new_shares_are_named_if_their_stop_was_for_only_part_of_the_holding(trader):
+    trader.kite.add_gtt(TCS, [3000], quantity=10)
+
+    result = await trader.do("plan rebalance", weights=weights(INFY=1, TCS=1))
+
+    assert stopped(trader) == {(TCS, "CNC"): 10}
+    assert result["left_out"] == [
+        f"A stop for the {trader.position(TCS)} new TCS: "
+        "the one that it has is for only part of the holding"
+    ]
