@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 from datetime import date, timedelta
+from itertools import chain
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.accounts.doubts import OF_HOLDINGS, OF_POSITIONS, Figure
@@ -19,6 +20,7 @@ from kite_desktop.portfolio.fired_alerts import FiredAlert, fired_since
 from kite_desktop.portfolio.gaps import was_listed
 from kite_desktop.portfolio.pnl import AccountPnl
 from kite_desktop.portfolio.positions import OpenPosition, open_positions
+from kite_desktop.portfolio.skipped_stops import skipped_stops
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.portfolio.valuation import OwnedShares, value_shares
 from kite_desktop.trading.execution.follower import Follower
@@ -31,7 +33,8 @@ _LAPSED = ("rejected", "disabled", "cancelled", "expired")
 _METHOD = (
     "Rupees before charges, at Kite's untimed last prices. Holdings count T1, pledged and MTF "
     "shares and today's purchases; mutual funds are in allocation. Day P&L runs from the previous "
-    "close. delivery_trades is what today's CNC and MTF sales made. A negative quantity is short."
+    "close. delivery_trades is what today's CNC and MTF sales made. A negative quantity is short. "
+    "skipped_stops fired but have not filled."
 )
 
 
@@ -80,6 +83,7 @@ def _brief(
         **section("open_positions", Part.POSITIONS, list(map(figures.position, positions)), 20),
         **section("near_expiries", Part.POSITIONS, expiries, 5),
         **section("open_orders", Part.ORDERS, _open_orders(latest_first), 8),
+        "skipped_stops": _skipped_stops(report, snapshot),
         **section("rejections", Part.ORDERS, _rejections(latest_first), 3),
         **section("failed_gtts", Part.GTTS, _failed_gtts(snapshot), 3),
         **({} if fired is None else alerts),
@@ -141,6 +145,14 @@ def _open_orders(orders: Iterable[OrderStatus]) -> list[Row]:
         for row in orders
         if row.is_live
     ]
+
+
+def _skipped_stops(report: Report, snapshot: Snapshot) -> list[Row] | None:
+    """None if there seem to be none, but a list that could show one was not read."""
+    rows = _open_orders(chain.from_iterable(skipped_stops(snapshot).values()))
+    lists = (Part.ORDERS, Part.GTTS, Part.POSITIONS, Part.HOLDINGS)
+    is_known = all(was_listed(getattr(snapshot, it)) for it in lists)
+    return report.listed("skipped_stops", rows, 5) if rows or is_known else None
 
 
 def _rejections(orders: Iterable[OrderStatus]) -> list[Row]:

@@ -213,3 +213,27 @@ async def test_an_exclusion_removes_the_modes_that_draw_on_it(rig, excluded, lef
     assert (await assistant.tools())["insights"].input_schema["properties"]["mode"]["enum"] == left
     refused = "allocation" if "allocation" not in left else "brief"
     assert "must be one of" in await assistant.error("insights", mode=refused)
+
+
+async def test_a_stop_that_a_gap_skipped_is_told_from_other_resting_orders(rig, assistant):
+    stop = {"order_type": "SL", "trigger_price": 790, "price": 785}
+    trade(rig, "NSE:SBIN", "BUY", 20, "MIS")
+    trade(rig, "NSE:SBIN", "SELL", 20, "MIS", **stop)
+    trade(rig, "NSE:SBIN", "SELL", 5, "CNC", order_type="LIMIT", price=820)
+    trade(rig, "NSE:ITC", "SELL", 7, "MIS", order_type="SL", trigger_price=395, price=394)  # entry
+    rig.kite.call(lambda kite: kite.add_gtt("NSE:INFY", [1450, 1600], quantity=100))
+    rig.kite.call(lambda kite: kite.add_gtt("NSE:TCS", [3300], quantity=25, price=3350))  # target
+    assert (await ask(assistant, "brief"))["skipped_stops"] == []
+
+    for move in {"NSE:SBIN": 770, "NSE:ITC": 385, "NSE:INFY": 1420, "NSE:TCS": 3310}.items():
+        rig.kite.call(lambda kite, move=move: kite.pin_price(*move))
+    brief = await ask(assistant, "brief")
+
+    assert [it["status"] for it in brief["open_orders"]] == ["OPEN"] * 5
+    skipped = [(it["id"], it["unfilled"], it["price"]) for it in brief["skipped_stops"]]
+    assert skipped == [("NSE:SBIN", 20, 785), ("NSE:INFY", 100, 1450)]
+
+    break_down(rig, "/gtt")
+    assert len((await ask(assistant, "brief"))["skipped_stops"]) == 1
+    break_down(rig, "/portfolio/positions")
+    assert (await ask(assistant, "brief"))["skipped_stops"] is None

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Collection
 from decimal import Decimal
 from typing import Annotated, Self
 
@@ -13,6 +14,7 @@ from kite_desktop.base.text import counted
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.gaps import all_known_about, unreadable_symbols
 from kite_desktop.portfolio.ledger import Slot
+from kite_desktop.portfolio.skipped_stops import skipped_stops
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.plans import naming
 from kite_desktop.trading.plans.arguments import Instruments, PlanRequest, Product, number_within
@@ -84,6 +86,7 @@ def plan_protect(request: ProtectRequest, snapshot: Snapshot) -> Proposal:
             _protect(draft, slot, request, chosen[slot])
         if draft.steps[start:]:
             outcomes[slot] = _outcome(draft, slot, start)
+    _note_skipped_stops(draft, chosen)
     has_targets = bool(request.target_percent) or all(it and it.target for it in chosen.values())
     headline = _headline(outcomes, has_targets=has_targets)
     return draft.finish(headline, if_empty="There is no stop to place or change")
@@ -114,7 +117,9 @@ def _check_names(draft: Draft, request: ProtectRequest, chosen: dict[Slot, OneSt
     if request.target_percent and any(slot.product == "MIS" for slot in chosen):
         validator.faults.append(f"target_percent: {NO_TARGET_FOR_MIS}")
     if (request.stop_percent or 0) >= 100 and any(snapshot.ledger.held(it) > 0 for it in chosen):
-        validator.faults.append("stop_percent: for a long, it must be below 100")
+        validator.faults.append(
+            "stop_percent: for a long, it must be below 100. For shorts alone, give instruments"
+        )
 
 
 def _protect(draft: Draft, slot: Slot, request: ProtectRequest, given: OneStop | None) -> None:
@@ -139,6 +144,16 @@ def _protect(draft: Draft, slot: Slot, request: ProtectRequest, given: OneStop |
     new = sum(type(step.action) is PlaceGtt for step in draft.steps)
     if new and new + sum(row.is_active for row in snapshot.gtts or ()) > _MOST_ACTIVE_GTTS:
         raise Unworkable(f"Kite allows {_MOST_ACTIVE_GTTS} active GTTs")
+
+
+def _note_skipped_stops(draft: Draft, chosen: Collection[Slot]) -> None:
+    for slot, rows in skipped_stops(draft.snapshot).items():
+        for row in rows if slot in chosen else ():
+            draft.leave_out(
+                f"{row.tradingsymbol} order {row.order_id}",
+                "a stop that fired and has not filled stays open, and could fill as well as "
+                "another stop, so cancel it or exit",
+            )
 
 
 def _where(slot: Slot, snapshot: Snapshot) -> Slot:

@@ -184,3 +184,16 @@ async def test_of_two_stops_for_the_same_shares_the_tighter_is_kept(trader):
     await trader.do("plan protect", stop_percent=8)
 
     assert gtts(trader) == [([3100], [3100], 10)]
+
+
+async def test_a_stop_that_a_gap_skipped_is_named_beside_the_new_one(trader):
+    trader.kite.add_gtt(INFY, [1450], quantity=100)
+    trader.kite.pin_price(INFY, 1420)
+    (skipped,) = trader.kite.orders()
+
+    result = await trader.do("plan protect", instruments=[INFY], stop_percent=5)
+    other = await trader.do("plan protect", instruments=[TCS], stop_percent=5)
+
+    (note,) = result["left_out"]
+    assert note.startswith(f"INFY order {skipped['order_id']}: a stop that fired and has not")
+    assert "left_out" not in other
