@@ -20,7 +20,7 @@ from kite_desktop.trading.plans import naming
 from kite_desktop.trading.plans.arguments import Instruments, PlanRequest, Product, number_within
 from kite_desktop.trading.plans.closing import sellable, why_not_all
 from kite_desktop.trading.plans.covering import Levels, cover_once
-from kite_desktop.trading.plans.draft import Draft, Unworkable
+from kite_desktop.trading.plans.draft import Draft, Unworkable, order_in
 from kite_desktop.trading.plans.reading import (
     LISTS,
     read_for_plan,
@@ -128,6 +128,8 @@ def _protect(draft: Draft, slot: Slot, request: ProtectRequest, given: OneStop |
     if not all_known_about(slot.tradingsymbol, (it for it in lists if it and not it.is_null)):
         raise Unworkable("one of Kite's rows about it could not be read")
     held, quantity = snapshot.ledger.held(slot), sellable(snapshot, slot)
+    if not request.names and _is_a_hedge(slot, snapshot):
+        raise Unworkable("it covers a short, which its stop would leave bare, so name it for one")
     if reason := why_not_all(snapshot, slot):
         draft.leave_out(f"{grouped(abs(held) - quantity)} {slot.tradingsymbol}", reason)
     if not quantity:
@@ -144,6 +146,17 @@ def _protect(draft: Draft, slot: Slot, request: ProtectRequest, given: OneStop |
     new = sum(type(step.action) is PlaceGtt for step in draft.steps)
     if new and new + sum(row.is_active for row in snapshot.gtts or ()) > _MOST_ACTIVE_GTTS:
         raise Unworkable(f"Kite allows {_MOST_ACTIVE_GTTS} active GTTs")
+
+
+def _is_a_hedge(slot: Slot, snapshot: Snapshot) -> bool:
+    """Whether it is a long option that a short needs as cover. Decay alone would fire its stop."""
+    held, contract = snapshot.ledger.held(slot), snapshot.ledger.contract(slot)
+    if held <= 0 or not contract.is_option:
+        return False
+    kept, sold = snapshot.ledger.without_pending(), snapshot.ledger.without_pending()
+    sold.fill(order_in(slot, -held))
+    before, after = (it.shortfall(contract, contract.danger_if_short) for it in (kept, sold))
+    return after.now > before.now
 
 
 def _note_skipped_stops(draft: Draft, chosen: Collection[Slot]) -> None:

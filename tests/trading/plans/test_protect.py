@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.trader import limit, market
-from tests.trading.plans.scenes import INFY, TCS, gtts
+from tests.trading.plans.scenes import INFY, TCS, gtts, hold, stopped
 
 
 async def protect(trader, **arguments):
@@ -197,3 +197,22 @@ async def test_a_stop_that_a_gap_skipped_is_named_beside_the_new_one(trader):
     (note,) = result["left_out"]
     assert note.startswith(f"INFY order {skipped['order_id']}: a stop that fired and has not")
     assert "left_out" not in other
+
+
+async def test_a_hedge_gets_a_stop_only_when_it_is_named(trader):
+    short, wing = trader.option("CE", 26200), trader.option("CE", 26400)
+    lone = trader.option("PE", 25800)
+    for option, quantity in ((short, -65), (wing, 65), (lone, 65)):
+        trader.kite.pin_price(option, 100)
+        hold(trader, option, quantity)
+
+    result = await protect(trader, stop_percent=50, product="NRML")
+
+    assert stopped(trader).keys() == {(short, "NRML"), (lone, "NRML")}
+    (left_out,) = result["left_out"]
+    assert left_out.startswith(f"{wing[4:]}: it covers a short")
+
+    await trader.rig.set_policy(max_order_value=None)
+    await trader.do("plan protect", stop_percent=50, instruments=[wing])
+
+    assert (wing, "NRML") in stopped(trader)
