@@ -9,7 +9,7 @@ from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import most_that_can_fill
 from kite_desktop.portfolio.reader import read_snapshot
 from kite_desktop.portfolio.snapshot import Part, Snapshot
-from kite_desktop.trading.journal.entry import Entry
+from kite_desktop.trading.journal.entry import Attempt, Entry
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.risk.exposure import Exposure
 
@@ -57,6 +57,32 @@ async def stops_set_since(account: Account, shown: Exposure) -> str | None:
             return (
                 f"A GTT on {', '.join(sorted(symbols))} was set after the exit was shown. Once the "
                 "exit has filled, it could open a new position: look at it in Kite."
+            )
+    return None
+
+
+def rests_beside_a_stop(shown: Exposure) -> bool:
+    """Whether it has an exit that may fill later, and leave a stop to open a new position."""
+    return any(
+        stop.order.is_buy == each.order.is_buy
+        for step, effect in zip(shown.steps, shown.effects, strict=True)
+        for each in effect.orders
+        if step.trades and not (step.at_market or each.slot.is_delivery)
+        for stop in shown.snapshot.ledger.stops(each.slot)
+    )
+
+
+async def stops_outliving(account: Account, attempt: Attempt) -> str | None:
+    """Where an exit that has filled leaves stops for more than is held."""
+    if not (snapshot := await _read(account, with_holdings=False)):
+        return f"{_UNREAD} A stop that is still live could open a new position."
+    ledger = snapshot.ledger
+    for slot in (Slot(*it) for it in attempt.slots):
+        stops = [each for each in ledger.pending(slot) if each.is_adverse]
+        if most_that_can_fill(stops) > abs(ledger.held(slot)):
+            return (
+                f"You now hold: {_in_words(slot, snapshot)}. "
+                "If that fires it opens a new position, so cancel or reduce it."
             )
     return None
 

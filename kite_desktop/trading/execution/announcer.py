@@ -2,6 +2,8 @@
 
 import contextlib
 from collections import deque
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.database import StorageError
@@ -9,7 +11,12 @@ from kite_desktop.base.frontend import Frontend, Notice
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.base.text import counted, plain
 from kite_desktop.finance.rupees import grouped
-from kite_desktop.trading.execution.aftermath import stops_set_since, what_is_left
+from kite_desktop.trading.execution.aftermath import (
+    rests_beside_a_stop,
+    stops_outliving,
+    stops_set_since,
+    what_is_left,
+)
 from kite_desktop.trading.journal.entry import Attempt, Entry, Status
 from kite_desktop.trading.journal.store import Journal
 from kite_desktop.trading.risk.exposure import Exposure
@@ -38,6 +45,7 @@ class Announcer:
         self._being_told: set[str] = set()  # entries' ids
         # An order's placing, modifying and cancelling all follow it, and it ends only once.
         self._ended: deque[frozenset[str]] = deque(maxlen=1000)
+        self._resting_beside_stops: deque[str] = deque(maxlen=1000)  # entries' ids
 
     def tell_of_ending(self, account: Account, entry: Entry) -> None:
         """Call once it has finished, and save it afterwards."""
@@ -58,8 +66,10 @@ class Announcer:
             self._tasks.start(self._tell(account, entry))
         return True
 
-    def tell_of_order(self, entry: Entry, attempt: Attempt, ending: str) -> None:
+    def tell_of_order(self, account: Account, entry: Entry, attempt: Attempt, ending: str) -> None:
         """An order that it placed, modified or cancelled has ended."""
+        if entry.is_finished and attempt.filled_quantity and entry.id in self._resting_beside_stops:
+            self._tell_if_any("A stop was left behind", partial(stops_outliving, account, attempt))
         followed = frozenset(attempt.orders)
         is_news = followed not in self._ended
         self._ended.append(followed)
@@ -86,17 +96,21 @@ class Announcer:
         )
         self._frontend.notify(Notice("Part filled, with no stop yet", body))
 
-    def look_for_stops_left_behind(self, account: Account, shown: Exposure) -> None:
-        """An exit doesn't wait for the list of GTTs, so one set at the last moment is missed."""
-
-        async def look() -> None:
-            if left := await stops_set_since(account, shown):
-                self._frontend.notify(Notice("A GTT was left behind", left))
-
-        self._tasks.start(look())
+    def look_for_stops_left_behind(self, account: Account, entry: Entry, shown: Exposure) -> None:
+        """An exit misses a GTT that is set at the last moment, and leaves its stop if it rests."""
+        self._tell_if_any("A GTT was left behind", partial(stops_set_since, account, shown))
+        if rests_beside_a_stop(shown):
+            self._resting_beside_stops.append(entry.id)
 
     async def close(self) -> None:
         await self._tasks.cancel()
+
+    def _tell_if_any(self, title: str, finding: Callable[[], Awaitable[str | None]]) -> None:
+        async def tell() -> None:
+            if body := await finding():
+                self._frontend.notify(Notice(title, body))
+
+        self._tasks.start(tell())
 
     async def _tell(self, account: Account, entry: Entry) -> None:
         try:

@@ -57,7 +57,9 @@ class Executor:
                 await sending.hand_over(list(range(len(entry.attempts))), clock.monotonic())
             except UserError as error:
                 self._frontend.notify(Notice("Kite's page could not be opened", str(error)))
-        self.announcer.look_for_stops_left_behind(approval.account, approval.assessment.shown)
+        self.announcer.look_for_stops_left_behind(
+            approval.account, approval.entry, approval.assessment.shown
+        )
         is_plain_order = entry.shape == "single" and approval.proposal.actions[0].adds
         if not is_plain_order and any(attempt.has_live_orders for attempt in entry.attempts):
             await sending.look()  # to report what has filled by now

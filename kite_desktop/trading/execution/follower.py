@@ -170,7 +170,7 @@ class Follower:
     ) -> None:
         order_progress.update(attempt, orders, account.clock.today())
         if ending := order_progress.ending(attempt, orders):
-            self._announcer.tell_of_order(entry, attempt, ending)
+            self._announcer.tell_of_order(account, entry, attempt, ending)
             if attempt.filled_quantity:
                 self.ended_with_fills.emit(account)
 

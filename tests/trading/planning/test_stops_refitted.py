@@ -133,6 +133,36 @@ async def test_a_gtt_set_since_the_exit_was_shown_is_not_left_in_silence(trader)
     assert future[4:] in await trader.notice("A GTT was left behind")
 
 
+@pytest.mark.parametrize(
+    ("sold", "left"), [(100, "but a stop for it is still live"), (40, "with stops for 100")]
+)
+async def test_a_stop_that_outlives_a_resting_exit_is_not_left_in_silence(holder, sold, left):
+    holder.kite.place_order(**stop_order(100))
+    await holder.rig.set_policy(max_order_value=None)
+    await holder.do("orders place", **resting(TCS, -sold, 3300))
+
+    holder.kite.pin_price(TCS, 3301)
+    await holder.rig.core.trading.follower.refresh(holder.rig.account)
+
+    assert holder.position(TCS) == 100 - sold
+    assert left in await holder.notice("A stop was left behind")
+
+
+async def test_a_stop_that_was_cancelled_before_the_exit_filled_is_not_mentioned(holder):
+    holder.kite.place_order(**stop_order(100))
+    await holder.rig.set_policy(max_order_value=None)
+    await holder.do("orders place", **resting(TCS, -100, 3300))
+    await holder.do("plan cancel", order_ids=[holder.live_orders()[0]["order_id"]])
+
+    holder.kite.pin_price(TCS, 3301)
+    await holder.rig.core.trading.follower.refresh(holder.rig.account)
+    await holder.rig.core.trading.gate._announcer._tasks.finish()
+
+    titles = [it.title for it in holder.person.notices]
+    assert "Order filled" in titles
+    assert "A stop was left behind" not in titles
+
+
 async def test_a_stop_order_skipped_by_a_gap_goes_with_the_exit(holder):
     holder.kite.place_order(**stop_order(100))
     holder.kite.pin_price(TCS, 3000)
