@@ -20,7 +20,7 @@ from kite_desktop.trading.plans import naming
 from kite_desktop.trading.plans.arguments import Instruments, PlanRequest, Product, number_within
 from kite_desktop.trading.plans.closing import sellable, why_not_all
 from kite_desktop.trading.plans.covering import Levels, cover_once
-from kite_desktop.trading.plans.draft import Draft, Unworkable, order_in
+from kite_desktop.trading.plans.draft import Draft, Unworkable
 from kite_desktop.trading.plans.reading import (
     LISTS,
     read_for_plan,
@@ -129,7 +129,9 @@ def _protect(draft: Draft, slot: Slot, request: ProtectRequest, given: OneStop |
         raise Unworkable("one of Kite's rows about it could not be read")
     held, quantity = snapshot.ledger.held(slot), sellable(snapshot, slot)
     if not request.names and _is_a_hedge(slot, snapshot):
-        raise Unworkable("it covers a short, which its stop would leave bare, so name it for one")
+        raise Unworkable(
+            "it covers a short, which a stop could leave bare; name it to set or move one"
+        )
     if reason := why_not_all(snapshot, slot):
         draft.leave_out(f"{grouped(abs(held) - quantity)} {slot.tradingsymbol}", reason)
     if not quantity:
@@ -149,14 +151,14 @@ def _protect(draft: Draft, slot: Slot, request: ProtectRequest, given: OneStop |
 
 
 def _is_a_hedge(slot: Slot, snapshot: Snapshot) -> bool:
-    """Whether it is a long option that a short needs as cover. Decay alone would fire its stop."""
-    held, contract = snapshot.ledger.held(slot), snapshot.ledger.contract(slot)
-    if held <= 0 or not contract.is_option:
-        return False
-    kept, sold = snapshot.ledger.without_pending(), snapshot.ledger.without_pending()
-    sold.fill(order_in(slot, -held))
-    before, after = (it.shortfall(contract, contract.danger_if_short) for it in (kept, sold))
-    return after.now > before.now
+    """Whether it is a long option that can cover a short. Decay alone would fire its stop.
+
+    Other cover is no reason to spare it, since that may be stopped out too.
+    """
+    ledger = snapshot.ledger.without_pending()
+    contract = ledger.contract(slot)
+    is_long_option = contract.is_option and ledger.held(slot) > 0
+    return is_long_option and ledger.shortfall(contract, contract.danger_if_short).short > 0
 
 
 def _note_skipped_stops(draft: Draft, chosen: Collection[Slot]) -> None:

@@ -216,3 +216,14 @@ async def test_a_hedge_gets_a_stop_only_when_it_is_named(trader):
     await trader.do("plan protect", stop_percent=50, instruments=[wing])
 
     assert (wing, "NRML") in stopped(trader)
+
+
+async def test_hedges_that_could_each_be_spared_do_not_all_get_stops(trader):
+    short, *wings = (trader.option("CE", strike) for strike in (26200, 26400, 26500))
+    for option in (short, *wings):
+        trader.kite.pin_price(option, 100)
+        hold(trader, option, -65 if option == short else 65)
+
+    await protect(trader, stop_percent=50, product="NRML")
+
+    assert stopped(trader).keys() == {(short, "NRML")}
