@@ -1,6 +1,7 @@
 """What an account is left with in the instruments that an approval touched, in words."""
 
 import contextlib
+from typing import NamedTuple
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import UserError
@@ -9,13 +10,18 @@ from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import most_that_can_fill
 from kite_desktop.portfolio.reader import read_snapshot
 from kite_desktop.portfolio.snapshot import Part, Snapshot
-from kite_desktop.trading.journal.entry import Attempt, Entry
+from kite_desktop.trading.journal.entry import Entry
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.risk.exposure import Exposure
 
 _TIMEOUT = 5.0
 _MOST_NAMED = 4
 _UNREAD = "What you hold now could not be read: look in Kite."
+
+
+class Exit(NamedTuple):
+    slot: Slot
+    is_buy: bool
 
 
 async def what_is_left(account: Account, entry: Entry) -> str:
@@ -61,30 +67,39 @@ async def stops_set_since(account: Account, shown: Exposure) -> str | None:
     return None
 
 
-def rests_beside_a_stop(shown: Exposure) -> bool:
-    """Whether it has an exit that may fill later, and leave a stop to open a new position."""
-    return any(
-        stop.order.is_buy == each.order.is_buy
+def resting_beside_stops(shown: Exposure) -> set[Exit]:
+    """Its exits that may fill later, and leave a stop to open a new position."""
+    return {
+        Exit(each.slot, each.order.is_buy)
         for step, effect in zip(shown.steps, shown.effects, strict=True)
         for each in effect.orders
         if step.trades and not (step.at_market or each.slot.is_delivery)
         for stop in shown.snapshot.ledger.stops(each.slot)
+        if stop.order.is_buy == each.order.is_buy
+    }
+
+
+async def stops_outliving(account: Account, filled: Exit) -> str | None:
+    """Where that exit leaves stops on its side for more than is held."""
+    slot, is_buy = filled
+    snapshot = await _read(account, with_holdings=False)
+    unread = (
+        f"{slot.tradingsymbol} could not be read after its exit filled. A stop that is still live "
+        "could open a new position: look in Kite."
     )
-
-
-async def stops_outliving(account: Account, attempt: Attempt) -> str | None:
-    """Where an exit that has filled leaves stops for more than is held."""
-    if not (snapshot := await _read(account, with_holdings=False)):
-        return f"{_UNREAD} A stop that is still live could open a new position."
-    ledger = snapshot.ledger
-    for slot in (Slot(*it) for it in attempt.slots):
-        stops = [each for each in ledger.pending(slot) if each.is_adverse]
-        if most_that_can_fill(stops) > abs(ledger.held(slot)):
-            return (
-                f"You now hold: {_in_words(slot, snapshot)}. "
-                "If that fires it opens a new position, so cancel or reduce it."
-            )
-    return None
+    if not snapshot or (snapshot.positions and snapshot.positions.may_hide(slot.tradingsymbol)):
+        return unread
+    held, pending = snapshot.ledger.held(slot), snapshot.ledger.pending(slot)
+    stopped = most_that_can_fill(
+        it for it in pending if it.is_adverse and it.order.is_buy == is_buy
+    )
+    if stopped > max(-held if is_buy else held, 0):
+        return (
+            f"You now hold: {slot.tradingsymbol} {wording.position(held)}, with stops to "
+            f"{'buy' if is_buy else 'sell'} {grouped(stopped)}. They could open a new position, so "
+            "cancel or reduce them."
+        )
+    return None if snapshot.has(Part.ORDERS, Part.GTTS) else unread
 
 
 async def _read(account: Account, with_holdings: bool) -> Snapshot | None:

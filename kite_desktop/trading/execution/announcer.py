@@ -2,8 +2,6 @@
 
 import contextlib
 from collections import deque
-from collections.abc import Awaitable, Callable
-from functools import partial
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.database import StorageError
@@ -12,7 +10,8 @@ from kite_desktop.base.tasks import Tasks
 from kite_desktop.base.text import counted, plain
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.trading.execution.aftermath import (
-    rests_beside_a_stop,
+    Exit,
+    resting_beside_stops,
     stops_outliving,
     stops_set_since,
     what_is_left,
@@ -45,7 +44,8 @@ class Announcer:
         self._being_told: set[str] = set()  # entries' ids
         # An order's placing, modifying and cancelling all follow it, and it ends only once.
         self._ended: deque[frozenset[str]] = deque(maxlen=1000)
-        self._resting_beside_stops: deque[str] = deque(maxlen=1000)  # entries' ids
+        self._beside_stops: deque[tuple[str, Exit]] = deque(maxlen=1000)  # with their entries' ids
+        self._being_checked: set[tuple[str, Exit]] = set()  # with their profiles
 
     def tell_of_ending(self, account: Account, entry: Entry) -> None:
         """Call once it has finished, and save it afterwards."""
@@ -68,18 +68,22 @@ class Announcer:
 
     def tell_of_order(self, account: Account, entry: Entry, attempt: Attempt, ending: str) -> None:
         """An order that it placed, modified or cancelled has ended."""
-        if entry.is_finished and attempt.filled_quantity and entry.id in self._resting_beside_stops:
-            self._tell_if_any("A stop was left behind", partial(stops_outliving, account, attempt))
         followed = frozenset(attempt.orders)
         is_news = followed not in self._ended
         self._ended.append(followed)
+        plans = filter(_is_running_plan, self._journal.open_entries.values())
+        is_in_a_plan = any(
+            followed & it.orders.keys()
+            for plan in plans
+            if plan is not entry
+            for it in plan.attempts
+        )
+        if not is_in_a_plan:  # which would be taking its stops away
+            self._check_stops_after(account, entry, attempt)
         if _is_running_plan(entry) or (attempt.status == "rejected" and attempt.went_wrong):
             return  # the notice of the plan, or of the trouble, has it
         attempt.is_announced |= not (attempt.shrunk_from or attempt.failed_slices)
-        plans = filter(_is_running_plan, self._journal.open_entries.values())
-        if is_news and not any(
-            followed & it.orders.keys() for plan in plans for it in plan.attempts
-        ):
+        if is_news and not is_in_a_plan:
             self._frontend.notify(Notice(_ORDER_TITLES.get(attempt.status, "Order ended"), ending))
 
     def tell_of_finding(self, entry: Entry, attempt: Attempt) -> None:
@@ -98,19 +102,32 @@ class Announcer:
 
     def look_for_stops_left_behind(self, account: Account, entry: Entry, shown: Exposure) -> None:
         """An exit misses a GTT that is set at the last moment, and leaves its stop if it rests."""
-        self._tell_if_any("A GTT was left behind", partial(stops_set_since, account, shown))
-        if rests_beside_a_stop(shown):
-            self._resting_beside_stops.append(entry.id)
+        self._tasks.start(self._tell_of_new_gtts(account, shown))
+        self._beside_stops.extend((entry.id, it) for it in resting_beside_stops(shown))
+        for attempt in entry.attempts:
+            self._check_stops_after(account, entry, attempt)  # it may have filled already
 
     async def close(self) -> None:
         await self._tasks.cancel()
 
-    def _tell_if_any(self, title: str, finding: Callable[[], Awaitable[str | None]]) -> None:
-        async def tell() -> None:
-            if body := await finding():
-                self._frontend.notify(Notice(title, body))
+    async def _tell_of_new_gtts(self, account: Account, shown: Exposure) -> None:
+        if left := await stops_set_since(account, shown):
+            self._frontend.notify(Notice("A GTT was left behind", left))
 
-        self._tasks.start(tell())
+    def _check_stops_after(self, account: Account, entry: Entry, attempt: Attempt) -> None:
+        """Slices that fill together share one reading, and one notice."""
+        for id, filled in self._beside_stops if attempt.filled_quantity else ():
+            is_its_exit = id == entry.id and filled.slot in attempt.slots
+            if is_its_exit and (account.name, filled) not in self._being_checked:
+                self._being_checked.add((account.name, filled))
+                self._tasks.start(self._tell_of_stops_outliving(account, filled))
+
+    async def _tell_of_stops_outliving(self, account: Account, filled: Exit) -> None:
+        try:
+            if left := await stops_outliving(account, filled):
+                self._frontend.notify(Notice("A stop was left behind", left))
+        finally:
+            self._being_checked.discard((account.name, filled))
 
     async def _tell(self, account: Account, entry: Entry) -> None:
         try:
