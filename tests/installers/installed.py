@@ -7,7 +7,8 @@ import os
 import subprocess
 from datetime import timedelta
 
-import mcp
+from mcp.client import Client
+from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp_types import ElicitResult
 
 from kite_desktop import __version__, practice
@@ -54,8 +55,8 @@ async def approving_assistant(kite, variables):
     async def approve(_context, _form):
         return ElicitResult(action="accept", content={"confirm": True})
 
-    server = mcp.StdioServerParameters(command=str(kite), args=["mcp"], env=variables)
-    async with mcp.Client(mcp.stdio_client(server), elicitation_callback=approve) as client:
+    server = StdioServerParameters(command=str(kite), args=["mcp"], env=variables)
+    async with Client(stdio_client(server), elicitation_callback=approve) as client:
         yield Assistant(client)
 
 
