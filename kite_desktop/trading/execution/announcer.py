@@ -9,16 +9,10 @@ from kite_desktop.base.frontend import Frontend, Notice
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.base.text import counted, plain
 from kite_desktop.finance.rupees import grouped
-from kite_desktop.trading.execution.aftermath import (
-    Exit,
-    resting_beside_stops,
-    stops_outliving,
-    stops_set_since,
-    what_is_left,
-)
+from kite_desktop.trading.execution.aftermath import what_is_left
+from kite_desktop.trading.execution.left_behind import StopsLeftBehind
 from kite_desktop.trading.journal.entry import Attempt, Entry, Status
 from kite_desktop.trading.journal.store import Journal
-from kite_desktop.trading.risk.exposure import Exposure
 
 _ORDER_TITLES: dict[Status, str] = {
     "filled": "Order filled",
@@ -38,14 +32,13 @@ class Announcer:
 
     def __init__(self, journal: Journal, frontend: Frontend) -> None:
         self.is_quitting = False  # from then on, the next run tells the person
+        self.stops_left_behind = StopsLeftBehind(frontend)
         self._journal = journal
         self._frontend = frontend
         self._tasks = Tasks()
         self._being_told: set[str] = set()  # entries' ids
         # An order's placing, modifying and cancelling all follow it, and it ends only once.
         self._ended: deque[frozenset[str]] = deque(maxlen=1000)
-        self._beside_stops: deque[tuple[str, Exit]] = deque(maxlen=1000)  # with their entries' ids
-        self._being_checked: set[tuple[str, Exit]] = set()  # with their profiles
 
     def tell_of_ending(self, account: Account, entry: Entry) -> None:
         """Call once it has finished, and save it afterwards."""
@@ -79,7 +72,7 @@ class Announcer:
             for it in plan.attempts
         )
         if not is_in_a_plan:  # which would be taking its stops away
-            self._check_stops_after(account, entry, attempt)
+            self.stops_left_behind.look_after_fill(account, entry, attempt)
         if _is_running_plan(entry) or (attempt.status == "rejected" and attempt.went_wrong):
             return  # the notice of the plan, or of the trouble, has it
         attempt.is_announced |= not (attempt.shrunk_from or attempt.failed_slices)
@@ -100,34 +93,9 @@ class Announcer:
         )
         self._frontend.notify(Notice("Part filled, with no stop yet", body))
 
-    def look_for_stops_left_behind(self, account: Account, entry: Entry, shown: Exposure) -> None:
-        """An exit misses a GTT that is set at the last moment, and leaves its stop if it rests."""
-        self._tasks.start(self._tell_of_new_gtts(account, shown))
-        self._beside_stops.extend((entry.id, it) for it in resting_beside_stops(shown))
-        for attempt in entry.attempts:
-            self._check_stops_after(account, entry, attempt)  # it may have filled already
-
     async def close(self) -> None:
+        await self.stops_left_behind.close()
         await self._tasks.cancel()
-
-    async def _tell_of_new_gtts(self, account: Account, shown: Exposure) -> None:
-        if left := await stops_set_since(account, shown):
-            self._frontend.notify(Notice("A GTT was left behind", left))
-
-    def _check_stops_after(self, account: Account, entry: Entry, attempt: Attempt) -> None:
-        """Slices that fill together share one reading, and one notice."""
-        for id, filled in self._beside_stops if attempt.filled_quantity else ():
-            is_its_exit = id == entry.id and filled.slot in attempt.slots
-            if is_its_exit and (account.name, filled) not in self._being_checked:
-                self._being_checked.add((account.name, filled))
-                self._tasks.start(self._tell_of_stops_outliving(account, filled))
-
-    async def _tell_of_stops_outliving(self, account: Account, filled: Exit) -> None:
-        try:
-            if left := await stops_outliving(account, filled):
-                self._frontend.notify(Notice("A stop was left behind", left))
-        finally:
-            self._being_checked.discard((account.name, filled))
 
     async def _tell(self, account: Account, entry: Entry) -> None:
         try:

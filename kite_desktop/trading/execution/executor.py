@@ -57,7 +57,7 @@ class Executor:
                 await sending.hand_over(list(range(len(entry.attempts))), clock.monotonic())
             except UserError as error:
                 self._frontend.notify(Notice("Kite's page could not be opened", str(error)))
-        self.announcer.look_for_stops_left_behind(
+        self.announcer.stops_left_behind.look_after_sending(
             approval.account, approval.entry, approval.assessment.shown
         )
         is_plain_order = entry.shape == "single" and approval.proposal.actions[0].adds

@@ -138,7 +138,7 @@ async def left_behind(trader):
     """What the person has been told of stops left behind, once every fill has been seen."""
     await trader.rig.core.trading.follower.refresh(trader.rig.account)
     await trader.at_rest()
-    await trader.rig.core.trading.gate._announcer._tasks.finish()
+    await trader.rig.core.trading.gate._announcer.stops_left_behind._tasks.finish()
     return [it.body for it in trader.person.notices if it.title == "A stop was left behind"]
 
 
