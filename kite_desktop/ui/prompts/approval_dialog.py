@@ -27,6 +27,7 @@ from kite_desktop.ui.widgets import (
 
 ARMING_DELAY = 1.0
 
+_REDRAW_DELAY = 0.03  # readings come in a burst, just as the dialog is first painted
 _MARGIN = 20
 _PADDING = 14
 _GAP = 8
@@ -146,6 +147,7 @@ class ApprovalDialog(Prompt):
 
     async def _redraw_in_turns(self) -> None:
         """For a hundred steps, working the review out takes one frame and drawing it another."""
+        await asyncio.sleep(_REDRAW_DELAY)
         self.approval.review()
         await asyncio.sleep(0)
         self._redraw(may_shrink=False)
