@@ -11,6 +11,7 @@ from typing import Any
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import LoginRequired, UserError
 from kite_desktop.base.signals import Signal
+from kite_desktop.base.slices import free_in_slices
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.errors import NotInPlan
 from kite_desktop.broker.models.order import CASH_EXCHANGES, Order
@@ -103,6 +104,8 @@ class SnapshotReader:
             news["read_at"] = {**self.snapshot.read_at, part: asked_at}
         self.answered_at[part] = self._account.clock.monotonic()
         self.snapshot = self.snapshot.updated(failures=failures, **news)
+        if self.snapshot.holdings:  # a live view, so it has what is worked out from them later
+            free_in_slices(self.snapshot, vars(self.snapshot).values(), at_once=1)
         self.changed.emit()
 
     async def _fetch(self, part: Part) -> dict[str, Any]:

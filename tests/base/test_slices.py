@@ -44,6 +44,19 @@ async def test_a_large_reply_that_is_not_json_is_refused_whole(text):
         await decode_in_slices(text)
 
 
+async def test_an_object_of_many_small_parts_is_decoded_a_part_at_a_time(monkeypatch):
+    monkeypatch.setattr(slices, "_SLICE", -1)
+    quotes = {f"NSE:SHARE{number}": {"depth": "0" * 500} for number in range(500)}
+    decoding, turns = asyncio.ensure_future(decode_in_slices(json.dumps(quotes))), 0
+
+    while not decoding.done():
+        turns += 1
+        await asyncio.sleep(0)
+
+    assert decoding.result() == quotes
+    assert turns >= len(quotes)
+
+
 async def test_other_work_runs_while_a_large_reply_is_decoded():
     other = asyncio.ensure_future(asyncio.sleep(0))
 
@@ -66,3 +79,19 @@ async def test_rows_last_as_long_as_their_owner_and_then_go_a_few_at_a_time():
         await asyncio.sleep(0)
 
     assert counts == [800, 600, 400, 200, 0]
+
+
+async def test_what_its_owner_works_out_later_is_freed_in_slices_too():
+    owner = Row()
+    owner.first, owner.second = Row(), Row()
+    free_in_slices(owner, vars(owner).values(), at_once=1)
+    owner.third, owner.fourth = Row(), Row()
+    alive = weakref.WeakSet(vars(owner).values())
+
+    del owner
+    counts = []
+    for _ in range(4):
+        counts.append(len(alive))
+        await asyncio.sleep(0)
+
+    assert counts == [3, 2, 1, 0]

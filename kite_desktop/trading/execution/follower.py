@@ -9,6 +9,7 @@ from kite_desktop.accounts.account import Account
 from kite_desktop.base.database import StorageError
 from kite_desktop.base.errors import UserError
 from kite_desktop.base.signals import Signal
+from kite_desktop.base.slices import in_slices
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.broker.models.order_status import OrderStatus
 from kite_desktop.broker.models.row import Listing
@@ -122,7 +123,7 @@ class Follower:
         lists = KiteLists(account.parsed)
         # Listed before any read: a list that is older than an attempt says nothing about it.
         changed = {}
-        for entry, attempt in self._followed(account):
+        async for entry, attempt in in_slices(self._followed(account)):
             before = attempt.model_copy(deep=True)
             with contextlib.suppress(UserError):  # the next refresh tries again
                 if attempt.is_unsettled:

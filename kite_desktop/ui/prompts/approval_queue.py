@@ -74,6 +74,8 @@ class ApprovalQueue:
             await asyncio.sleep(0)
             dialog.fill()
             await asyncio.sleep(0)
+            dialog.reserve_pixels()
+            await asyncio.sleep(0)
             if approval in self._unanswered():
                 self.dialog = dialog
                 dialog.open()

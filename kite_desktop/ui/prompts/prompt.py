@@ -1,7 +1,7 @@
 """A window that appears unbidden, while the person may be typing somewhere else."""
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QCursor, QGuiApplication, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QCursor, QGuiApplication, QKeyEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from kite_desktop.ui.application import is_under_wayland
@@ -52,6 +52,16 @@ class Prompt(QWidget):
         above = min(max(spare.height() // 2, _ROOM_TO_GROW), spare.height())
         self._place(QRect(room.topLeft() + QPoint(spare.width() // 2, above), size))
         self.create()  # here, as showing it and its first paint share a frame
+
+    def reserve_pixels(self) -> None:
+        """On X11, touch the window's memory ahead of its first paint: that can take a frame."""
+        if QGuiApplication.platformName() == "xcb":
+            store = self.backingStore()
+            store.resize(self.size())
+            store.beginPaint(self.rect())
+            with QPainter(store.paintDevice()) as painter:
+                painter.fillRect(self.rect(), self.palette().window())
+            store.endPaint()
 
     def present(self) -> None:
         self.show()
