@@ -43,7 +43,10 @@ def _decode(json: str | msgspec.Raw) -> Any:
 
 
 def free_in_slices(owner: object, items: Collection[object], at_once: int = 200) -> None:
-    """Once `owner` has gone, let its items go a few at a time. Freeing thousands takes a frame."""
+    """Once `owner` has gone, let its items go a few at a time. Freeing thousands takes a frame.
+
+    `items` may be a live view. None of them may refer to `owner`.
+    """
     loop = asyncio.get_running_loop()
 
     def free_some(kept: list[object]) -> None:

@@ -104,7 +104,8 @@ class SnapshotReader:
             news["read_at"] = {**self.snapshot.read_at, part: asked_at}
         self.answered_at[part] = self._account.clock.monotonic()
         self.snapshot = self.snapshot.updated(failures=failures, **news)
-        if self.snapshot.holdings:  # a live view, so it has what is worked out from them later
+        # A failure's traceback leads back to the snapshot, which would then never go.
+        if self.snapshot.holdings and not failures:
             free_in_slices(self.snapshot, vars(self.snapshot).values(), at_once=1)
         self.changed.emit()
 

@@ -74,3 +74,21 @@ async def test_a_cancelled_preview_frees_its_readings_without_the_garbage_collec
     call.cancel()
 
     assert await eventually(lambda: not any(snapshot() for snapshot in measurements))
+
+
+async def test_readings_are_freed_though_one_of_them_failed(trader, measurements):
+    trader.kite.set_holding("NSE:TCS", 10, 3000)
+    trader.wire.bad_gateway("GET", "/gtt", times=None)
+    question = await trader.ask("orders place", **market("NSE:TCS", -1, product="CNC"))
+    assert measurements[-1]().failures
+    assert measurements[-1]().holdings
+
+    await question.decline()
+    del question
+    trader.person.questions.clear()
+
+    def are_freed():
+        gc.collect()
+        return not any(snapshot() for snapshot in measurements)
+
+    assert await eventually(are_freed)
