@@ -47,10 +47,11 @@ async def test_the_stop_of_an_entry_that_was_cancelled_has_nothing_to_protect(tr
     await trader.do("plan cancel", all=True)
 
     def told():
-        return [it.body for it in trader.rig.person.notices if "not sent" in it.body]
+        return [it for it in trader.rig.person.notices if "not sent" in it.body]
 
     (notice,) = await trader.in_time(told)
-    assert "None of 'Buy 10 INFY' filled, so there is nothing to protect" in notice
+    assert notice.title == "Nothing was done"
+    assert "None of 'Buy 10 INFY' filled, so there is nothing to protect" in notice.body
 
 
 async def test_what_filled_of_a_sliced_entry_is_stopped_in_full(trader):
