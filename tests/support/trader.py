@@ -59,6 +59,14 @@ def order_alert(*orders):
     return PRICE_ALERT | {"alert_type": "ato", "basket": json.dumps({"items": items})}
 
 
+def order_alert_form(order):
+    """The same, as Kite takes it from the person's own hand."""
+    form = order_alert(order)
+    form["type"] = form.pop("alert_type")
+    form["basket"] = form["basket"].replace('{"items": [{', '{"items": [{"type": "insert", ')
+    return {name: str(value) for name, value in form.items()}
+
+
 def code_of(error):
     """The code in "Trade approval failed [code]: ..."."""
     assert error.startswith("Trade approval failed ["), error

@@ -38,7 +38,7 @@ async def read_aftermath(account: Account, with_holdings: bool) -> Snapshot | No
     with contextlib.suppress(UserError, TimeoutError):
         async with account.clock.timeout(_TIMEOUT):
             if await account.current_login():
-                snapshot = await read_snapshot(account, *vital, Part.ORDERS, Part.GTTS)
+                snapshot = await read_snapshot(account, *vital, Part.ORDERS, Part.GTTS, Part.ALERTS)
                 return snapshot if snapshot.has(*vital) else None
     return None
 

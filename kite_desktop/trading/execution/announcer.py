@@ -32,7 +32,7 @@ class Announcer:
 
     def __init__(self, journal: Journal, frontend: Frontend) -> None:
         self.is_quitting = False  # from then on, the next run tells the person
-        self.stops_left_behind = StopsLeftBehind(frontend)
+        self.stops_left_behind = StopsLeftBehind(journal, frontend)
         self._journal = journal
         self._frontend = frontend
         self._tasks = Tasks()
@@ -64,19 +64,14 @@ class Announcer:
         followed = frozenset(attempt.orders)
         is_news = followed not in self._ended
         self._ended.append(followed)
-        plans = filter(_is_running_plan, self._journal.open_entries.values())
-        is_in_a_plan = any(
-            followed & it.orders.keys()
-            for plan in plans
-            if plan is not entry
-            for it in plan.attempts
-        )
-        if not is_in_a_plan:  # which would be taking its stops away
-            self.stops_left_behind.look_after_fill(account, entry, attempt)
+        self.stops_left_behind.look_after_fill(account, entry, attempt)
         if _is_running_plan(entry) or (attempt.status == "rejected" and attempt.went_wrong):
             return  # the notice of the plan, or of the trouble, has it
         attempt.is_announced |= not (attempt.shrunk_from or attempt.failed_slices)
-        if is_news and not is_in_a_plan:
+        plans = filter(_is_running_plan, self._journal.open_entries.values())
+        if is_news and not any(
+            followed & it.orders.keys() for plan in plans for it in plan.attempts
+        ):
             self._frontend.notify(Notice(_ORDER_TITLES.get(attempt.status, "Order ended"), ending))
 
     def tell_of_finding(self, entry: Entry, attempt: Attempt) -> None:

@@ -49,6 +49,7 @@ class Executor:
         """Leaves what happened in the entry's attempts. Raises only if nothing was sent."""
         runner, entry, clock = StepRunner(approval), approval.entry, approval.account.clock
         sending = _Sending(self, approval, runner, LastCheck(approval, self.sent, self._frontend))
+        self.announcer.stops_left_behind.watch_resting_exits(entry, approval.assessment.shown)
         await runner.run(sending)
         if not entry.was_sent:
             raise runner.errors[min(runner.errors)]
@@ -58,7 +59,7 @@ class Executor:
             except UserError as error:
                 self._frontend.notify(Notice("Kite's page could not be opened", str(error)))
         self.announcer.stops_left_behind.look_after_sending(
-            approval.account, approval.entry, approval.assessment.shown
+            approval.account, approval.assessment.shown
         )
         is_plain_order = entry.shape == "single" and approval.proposal.actions[0].adds
         if not is_plain_order and any(attempt.has_live_orders for attempt in entry.attempts):

@@ -2,9 +2,8 @@
 
 import pytest
 
-from tests.support.insights import break_down
 from tests.support.scenes import TCS, long_future, resting, stop_order
-from tests.support.trader import limit, market
+from tests.support.trader import market
 
 
 async def test_a_stop_stays_if_another_order_has_taken_its_exits_room(holder):
@@ -122,106 +121,6 @@ async def test_a_gtt_that_was_to_be_cut_goes_if_nothing_is_left(trader):
     await trader.at_rest()
 
     assert (trader.position(future), trader.active_gtts()) == (0, [])
-
-
-async def test_a_gtt_set_since_the_exit_was_shown_is_not_left_in_silence(trader):
-    future = long_future(trader)
-    asked = await trader.ask("orders place", **market(future, -130))
-    trader.kite.add_gtt(future, [25000], quantity=130, product="NRML")
-
-    await trader.approve_in_time(asked)
-
-    assert future[4:] in await trader.notice("A GTT was left behind")
-
-
-async def left_behind(trader):
-    """What the person has been told of stops left behind, once every fill has been seen."""
-    await trader.rig.core.trading.follower.refresh(trader.rig.account)
-    await trader.at_rest()
-    await trader.rig.core.trading.gate._announcer.stops_left_behind._tasks.finish()
-    return [it.body for it in trader.person.notices if it.title == "A stop was left behind"]
-
-
-@pytest.mark.parametrize(
-    ("sales", "held"), [([100], "none"), ([40], "60"), ([50, 50], "none"), ([200], "100 short")]
-)
-async def test_a_stop_that_outlives_resting_exits_is_told_of_once(holder, sales, held):
-    holder.kite.place_order(**stop_order(100))
-    await holder.rig.set_policy(max_order_value=None)
-    legs = [resting(TCS, -sold, 3300 + at) for at, sold in enumerate(sales)]
-    await holder.do("orders basket", legs=legs)
-
-    holder.kite.pin_price(TCS, 3305)
-
-    (told,) = await left_behind(holder)
-    assert told.startswith(f"You now hold: TCS {held}, with stops to sell 100.")
-
-
-async def test_an_exit_shown_as_resting_that_fills_at_once_has_its_stop_told_of(holder):
-    holder.kite.place_order(**stop_order(100))
-    await holder.rig.set_policy(max_order_value=None)
-    asked = await holder.ask("plan exit", instruments=[TCS], product="MIS", price=3220)
-    holder.kite.pin_price(TCS, 3221)
-
-    await asked.approve()
-
-    assert (holder.position(TCS), len(await left_behind(holder))) == (0, 1)
-
-
-async def test_a_stop_that_was_cancelled_before_the_exit_filled_is_not_mentioned(holder):
-    holder.kite.place_order(**stop_order(100))
-    await holder.rig.set_policy(max_order_value=None)
-    await holder.do("orders place", **resting(TCS, -100, 3300))
-    await holder.do("plan cancel", order_ids=[holder.live_orders()[0]["order_id"]])
-
-    holder.kite.pin_price(TCS, 3301)
-
-    assert not await left_behind(holder)
-    assert "Order filled" in holder.titles()
-
-
-async def test_a_stop_entry_on_the_other_side_is_not_a_stop_left_behind(holder):
-    holder.kite.place_order(**stop_order(60))
-    holder.kite.place_order(**market(TCS, 50, order_type="SL", trigger_price=3400, price=3410))
-    await holder.do("orders place", **resting(TCS, -40, 3300))
-
-    holder.kite.pin_price(TCS, 3301)
-
-    assert (holder.position(TCS), await left_behind(holder)) == (60, [])
-
-
-async def test_a_holdings_stop_is_not_blamed_on_another_leg_that_rests(holder):
-    holder.kite.place_order(**stop_order(100))
-    holder.kite.add_gtt("NSE:INFY", [1400], quantity=100)
-    await holder.rig.set_policy(max_order_value=None)
-    await holder.do("orders basket", legs=[resting(TCS, -100, 3300), limit()])
-
-    holder.kite.pin_price("NSE:INFY", 1449)
-
-    assert (holder.position("NSE:INFY"), await left_behind(holder)) == (10, [])
-
-
-async def test_a_gtt_that_goes_with_a_repriced_exit_is_not_said_to_be_left(trader):
-    future = long_future(trader, 25000)
-    await trader.rig.set_policy(max_order_value=None)
-    placed = await trader.do("orders place", **resting(future, -130, 26500))
-
-    asked = await trader.ask("orders modify", order_id=placed["order_id"], order_type="MARKET")
-    await trader.approve_in_time(asked)
-
-    assert (await left_behind(trader), trader.active_gtts()) == ([], [])
-
-
-async def test_stops_that_cannot_be_read_after_the_exit_are_not_taken_to_be_gone(trader):
-    future = long_future(trader, 25000)
-    await trader.rig.set_policy(max_order_value=None)
-    await trader.do("orders place", **resting(future, -130, 26500))
-    break_down(trader.rig, "/gtt")
-
-    trader.kite.pin_price(future, 26501)
-
-    (told,) = await left_behind(trader)
-    assert "could not be read" in told
 
 
 async def test_a_stop_order_skipped_by_a_gap_goes_with_the_exit(holder):

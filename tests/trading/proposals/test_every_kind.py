@@ -5,7 +5,7 @@ import pytest
 from kite_desktop.trading.proposals.action import LocalAction
 from kite_desktop.trading.proposals.registry import ACTIONS
 from tests.support.assistant import value_of
-from tests.support.trader import STOP_GTT, Trader, code_of, limit, order_alert
+from tests.support.trader import STOP_GTT, Trader, code_of, limit, order_alert, order_alert_form
 
 
 def an_order(trader):
@@ -17,11 +17,7 @@ def a_gtt(trader):
 
 
 def an_alert(trader):
-    form = order_alert(limit())
-    form["type"] = form.pop("alert_type")
-    items = '{"items": [{"type": "insert", '
-    form["basket"] = form["basket"].replace('{"items": [{', items)
-    return {"uuids": [trader.kite.add_alert(**{name: str(it) for name, it in form.items()})]}
+    return {"uuids": [trader.kite.add_alert(**order_alert_form(limit()))]}
 
 
 def a_position(trader):

@@ -1,0 +1,200 @@
+"""The person is told of a stop that an exit leaves behind, and of no other."""
+
+import pytest
+
+from tests.support.insights import break_down
+from tests.support.scenes import TCS, long_future, positions_now, resting, stop_order
+from tests.support.trader import limit, market, order_alert_form
+from tests.support.waiting import eventually
+
+INFY = "NSE:INFY"
+
+
+async def left_behind(trader, title="A stop was left behind"):
+    """What the person has been told of stops left behind, once every fill has been seen."""
+    await trader.rig.core.trading.follower.refresh(trader.rig.account)
+    await trader.at_rest()
+    await trader.rig.core.trading.gate._announcer.stops_left_behind._tasks.finish()
+    return [it.body for it in trader.person.notices if it.title == title]
+
+
+@pytest.mark.parametrize(
+    ("sales", "held"), [([100], "none"), ([40], "60"), ([50, 50], "none"), ([200], "100 short")]
+)
+async def test_a_stop_that_outlives_resting_exits_is_told_of_once(holder, sales, held):
+    holder.kite.place_order(**stop_order(100))
+    await holder.rig.set_policy(max_order_value=None)
+    legs = [resting(TCS, -sold, 3300 + at) for at, sold in enumerate(sales)]
+    await holder.do("orders basket", legs=legs)
+
+    holder.kite.pin_price(TCS, 3305)
+
+    (told,) = await left_behind(holder)
+    assert told.startswith(f"You now hold: TCS {held}, with stops to sell 100.")
+
+
+async def test_an_exit_shown_as_resting_that_fills_at_once_has_its_stop_told_of(holder):
+    holder.kite.place_order(**stop_order(100))
+    await holder.rig.set_policy(max_order_value=None)
+    asked = await holder.ask("plan exit", instruments=[TCS], product="MIS", price=3220)
+    holder.kite.pin_price(TCS, 3221)
+
+    await asked.approve()
+
+    assert (holder.position(TCS), len(await left_behind(holder))) == (0, 1)
+
+
+async def test_a_stop_that_was_cancelled_before_the_exit_filled_is_not_mentioned(holder):
+    holder.kite.place_order(**stop_order(100))
+    await holder.rig.set_policy(max_order_value=None)
+    await holder.do("orders place", **resting(TCS, -100, 3300))
+    await holder.do("plan cancel", order_ids=[holder.live_orders()[0]["order_id"]])
+
+    holder.kite.pin_price(TCS, 3301)
+
+    assert not await left_behind(holder)
+    assert "Order filled" in holder.titles()
+
+
+async def test_a_stop_entry_on_the_other_side_is_not_a_stop_left_behind(holder):
+    holder.kite.place_order(**stop_order(60))
+    holder.kite.place_order(**market(TCS, 50, order_type="SL", trigger_price=3400, price=3410))
+    await holder.do("orders place", **resting(TCS, -40, 3300))
+
+    holder.kite.pin_price(TCS, 3301)
+
+    assert (holder.position(TCS), await left_behind(holder)) == (60, [])
+
+
+async def test_a_holdings_stop_is_not_blamed_on_another_leg_that_rests(holder):
+    holder.kite.place_order(**stop_order(100))
+    holder.kite.add_gtt("NSE:INFY", [1400], quantity=100)
+    await holder.rig.set_policy(max_order_value=None)
+    await holder.do("orders basket", legs=[resting(TCS, -100, 3300), limit()])
+
+    holder.kite.pin_price("NSE:INFY", 1449)
+
+    assert (holder.position("NSE:INFY"), await left_behind(holder)) == (10, [])
+
+
+async def test_a_gtt_that_goes_with_a_repriced_exit_is_not_said_to_be_left(trader):
+    future = long_future(trader, 25000)
+    await trader.rig.set_policy(max_order_value=None)
+    placed = await trader.do("orders place", **resting(future, -130, 26500))
+
+    asked = await trader.ask("orders modify", order_id=placed["order_id"], order_type="MARKET")
+    await trader.approve_in_time(asked)
+
+    assert (await left_behind(trader), trader.active_gtts()) == ([], [])
+
+
+async def test_stops_that_cannot_be_read_after_the_exit_are_not_taken_to_be_gone(trader):
+    future = long_future(trader, 25000)
+    await trader.rig.set_policy(max_order_value=None)
+    await trader.do("orders place", **resting(future, -130, 26500))
+    break_down(trader.rig, "/gtt")
+
+    trader.kite.pin_price(future, 26501)
+
+    (told,) = await left_behind(trader)
+    assert "could not be read" in told
+
+
+async def test_it_is_told_while_another_leg_still_waits_for_its_own_stop(holder):
+    holder.kite.place_order(**stop_order(100))
+    await holder.rig.set_policy(max_order_value=None)
+    legs = [resting(TCS, -100, 3300), resting(INFY, 10, 1450), stop_order(10, 1400, INFY)]
+    await holder.approve_in_time(await holder.ask("orders basket", legs=legs))
+
+    holder.kite.pin_price(TCS, 3301)
+
+    await holder.in_time(lambda: "A stop was left behind" in holder.titles())
+    assert (holder.position(TCS), holder.position(INFY)) == (0, 0)
+
+
+@pytest.mark.parametrize("other_orders", [0, 1])
+@pytest.mark.parametrize(("mode", "notices"), [("cancel", 1), ("exit", 0)])
+async def test_a_part_filled_exit_that_a_plan_ends_is_judged_by_what_the_plan_leaves(
+    holder, mode, notices, other_orders
+):
+    holder.kite.place_order(**stop_order(100))
+    await holder.rig.set_policy(max_order_value=None)
+    for _ in range(other_orders):
+        holder.kite.place_order(**resting(INFY, 10, 1450))
+    holder.kite.hold_next_order(TCS)
+    placed = await holder.do("orders place", **resting(TCS, -100, 3300))
+    holder.kite.fill_order(placed["order_id"], 40)
+
+    await holder.approve_in_time(await holder.ask(f"plan {mode}", all=True))
+
+    assert len(await left_behind(holder)) == notices
+    assert (holder.position(TCS), len(holder.live_orders())) == (60 * notices, notices)
+
+
+async def test_positions_that_lag_the_fill_are_not_believed(holder):
+    holder.kite.place_order(**stop_order(100))
+    await holder.rig.set_policy(max_order_value=None)
+    await holder.do("orders place", **resting(TCS, -100, 3300))
+    holder.wire.reply("GET", "/portfolio/positions", body=await positions_now(holder), times=None)
+
+    holder.kite.pin_price(TCS, 3301)
+
+    (told,) = await left_behind(holder)
+    assert "could not be read" in told
+
+
+async def test_an_alert_that_serves_as_the_stop_is_told_of(trader):
+    trader.kite.set_position(INFY, "MIS", 100, 1500)
+    trader.kite.add_alert(**order_alert_form(market(INFY, -100, market_protection=-1)))
+    await trader.rig.set_policy(max_order_value=None)
+    await trader.do("plan exit", instruments=[INFY], product="MIS", price=1550)
+
+    trader.kite.pin_price(INFY, 1551)
+
+    (told,) = await left_behind(trader)
+    assert told.startswith("You now hold: INFY none, with stops to sell 100.")
+
+
+async def test_a_fill_during_the_reading_for_another_is_not_missed(holder):
+    holder.kite.place_order(**stop_order(60))
+    await holder.rig.set_policy(max_order_value=None)
+    await holder.do("orders basket", legs=[resting(TCS, -40, 3300), resting(TCS, -60, 3310)])
+    follower, slow = holder.rig.core.trading.follower, holder.wire.hang("GET", "/gtt")
+    holder.kite.pin_price(TCS, 3301)
+    before = holder.wire.reply("GET", "/portfolio/positions", body=await positions_now(holder))
+    await follower.refresh(holder.rig.account)
+    await eventually(lambda: slow.hits and before.hits)
+
+    holder.kite.pin_price(TCS, 3311)
+    await follower.refresh(holder.rig.account)
+    slow.release()
+
+    (told,) = await left_behind(holder)
+    assert told.startswith("You now hold: TCS none, with stops to sell 60.")
+
+
+@pytest.mark.parametrize(
+    ("old_gtts", "sold", "new_gtt", "is_told"),
+    [((), 130, 130, True), ((25000,), 65, 130, True), ((), 65, 130, True), ((), 65, 65, False)],
+)
+async def test_a_gtt_set_since_the_exit_was_shown_is_told_of_unless_it_fits(
+    trader, old_gtts, sold, new_gtt, is_told
+):
+    future = long_future(trader, *old_gtts)
+    asked = await trader.ask("orders place", **market(future, -sold))
+    trader.kite.add_gtt(future, [24000], quantity=new_gtt, product="NRML")
+
+    await trader.approve_in_time(asked)
+
+    told = await left_behind(trader, "A trigger was left behind")
+    assert [future[4:] in body for body in told] == [True] * is_told
+
+
+async def test_an_alert_set_since_the_exit_was_shown_is_told_of(trader):
+    trader.kite.set_position(INFY, "MIS", 100, 1500)
+    asked = await trader.ask("orders place", **market(INFY, -100))
+    trader.kite.add_alert(**order_alert_form(market(INFY, -100, market_protection=-1)))
+
+    await trader.approve_in_time(asked)
+
+    assert "INFY" in await trader.notice("A trigger was left behind")
