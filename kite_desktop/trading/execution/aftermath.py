@@ -1,6 +1,7 @@
 """What an account is left with in the instruments that an approval touched, in words."""
 
 import contextlib
+from collections.abc import Iterable
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import UserError
@@ -22,7 +23,7 @@ async def what_is_left(account: Account, entry: Entry) -> str:
     attempts = sorted(entry.attempts, key=lambda attempt: not attempt.went_wrong)
     if not (touched := [Slot(*slot) for attempt in attempts for slot in attempt.slots]):
         return ""
-    snapshot = await read_aftermath(account, any(slot.is_delivery for slot in touched))
+    snapshot = await read_aftermath(account, with_holdings=any(it.is_delivery for it in touched))
     if not snapshot:
         return _UNREAD
     slots = list(dict.fromkeys(snapshot.ledger.canonical(slot) for slot in touched))
@@ -32,21 +33,28 @@ async def what_is_left(account: Account, entry: Entry) -> str:
     return f"You now hold: {'; '.join(named)}{more}."
 
 
-async def read_aftermath(account: Account, with_holdings: bool) -> Snapshot | None:
+async def read_aftermath(
+    account: Account, *, with_holdings: bool = False, also: Iterable[Part] = ()
+) -> Snapshot | None:
     """None if what is held could not be read in time."""
     vital = [Part.POSITIONS, *[Part.HOLDINGS] * with_holdings]
     with contextlib.suppress(UserError, TimeoutError):
         async with account.clock.timeout(_TIMEOUT):
             if await account.current_login():
-                snapshot = await read_snapshot(account, *vital, Part.ORDERS, Part.GTTS, Part.ALERTS)
+                snapshot = await read_snapshot(account, *vital, *{Part.ORDERS, Part.GTTS, *also})
                 return snapshot if snapshot.has(*vital) else None
     return None
 
 
+def is_in_doubt(symbol: str, snapshot: Snapshot) -> bool:
+    """Whether what is held of it may be hidden in a bad row, or may not count a fill yet."""
+    lists = (snapshot.positions, snapshot.holdings)
+    return symbol in snapshot.lagging or any(it and it.may_hide(symbol) for it in lists)
+
+
 def _in_words(slot: Slot, snapshot: Snapshot) -> str:
     ledger, symbol = snapshot.ledger, slot.tradingsymbol
-    lists = (snapshot.positions, snapshot.holdings)
-    if any(listing and listing.may_hide(symbol) for listing in lists):
+    if is_in_doubt(symbol, snapshot):
         return f"{symbol} unknown"
     held = f"{symbol} {wording.position(ledger.held(slot))}"
     return held + (_about_stops(slot, ledger) if snapshot.has(Part.ORDERS, Part.GTTS) else "")

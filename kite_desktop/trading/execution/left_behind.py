@@ -11,17 +11,20 @@ from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import PendingOrder, most_that_can_fill
 from kite_desktop.portfolio.reader import read_snapshot
-from kite_desktop.portfolio.snapshot import Part
-from kite_desktop.trading.execution.aftermath import read_aftermath
+from kite_desktop.portfolio.snapshot import Part, Snapshot
+from kite_desktop.trading.execution.aftermath import is_in_doubt, read_aftermath
 from kite_desktop.trading.journal.entry import Attempt, Entry
 from kite_desktop.trading.journal.store import Journal
 from kite_desktop.trading.review import wording
 from kite_desktop.trading.risk.exposure import Exposure
 
+_LISTS = {"order": Part.ORDERS, "gtt": Part.GTTS, "alert": Part.ALERTS}
+
 
 class _Exit(NamedTuple):
     slot: Slot
     is_buy: bool
+    stop_list: Part = Part.ORDERS  # where the stop that was beside it is listed
 
     def beside(self, ledger: Ledger) -> list[PendingOrder]:
         """What is pending on its side."""
@@ -41,8 +44,8 @@ class StopsLeftBehind:
         self._frontend = frontend
         self._tasks = Tasks()
         self._beside_stops: deque[tuple[str, _Exit]] = deque(maxlen=1000)  # with their entries' ids
-        self._due: set[tuple[Account, _Exit]] = set()  # those that have filled since any reading
-        self._being_checked: set[tuple[Account, _Exit]] = set()
+        self._due: dict[Account, set[_Exit]] = {}  # those that have filled since any reading
+        self._being_read: set[Account] = set()
         journal.changed.connect(self._check_what_is_due)
 
     def watch_resting_exits(self, entry: Entry, shown: Exposure) -> None:
@@ -52,10 +55,9 @@ class StopsLeftBehind:
         self._tasks.start(self._tell_of_new_triggers(account, shown))
 
     def look_after_fill(self, account: Account, entry: Entry, attempt: Attempt) -> None:
-        """Slices that fill together share one notice."""
         for id, filled in self._beside_stops if attempt.filled_quantity else ():
             if id == entry.id and filled.slot in attempt.slots:
-                self._due.add((account, filled))
+                self._due.setdefault(account, set()).add(filled)
         self._check_what_is_due()
 
     async def close(self) -> None:
@@ -63,10 +65,14 @@ class StopsLeftBehind:
         await self._tasks.cancel()
 
     def _check_what_is_due(self, _saved: Entry | None = None) -> None:
-        for account, filled in self._due - self._being_checked:
-            if not self._has_steps_to_come(account, filled.slot):
-                self._being_checked.add((account, filled))
-                self._tasks.start(self._tell_of_stops_outliving(account, filled))
+        """All of an account's in one reading, which must leave Kite's rate limit to orders."""
+        for account in self._due.keys() - self._being_read:
+            due = self._due.pop(account)
+            if later := {it for it in due if self._has_steps_to_come(account, it.slot)}:
+                self._due[account] = later
+            if due - later:
+                self._being_read.add(account)
+                self._tasks.start(self._tell_of_stops_outliving(account, due - later))
 
     def _has_steps_to_come(self, account: Account, slot: Slot) -> bool:
         """Which may take its stops away. A new stop may wait all day, and is no such step."""
@@ -78,16 +84,15 @@ class StopsLeftBehind:
             if not (entry.is_standing_by and it.write.method == "POST")
         )
 
-    async def _tell_of_stops_outliving(self, account: Account, filled: _Exit) -> None:
-        self._due.discard((account, filled))
+    async def _tell_of_stops_outliving(self, account: Account, filled: set[_Exit]) -> None:
         try:
-            left = await _stops_outliving(account, filled)
+            snapshot = await read_aftermath(account, also={it.stop_list for it in filled})
         finally:
-            self._being_checked.discard((account, filled))
-        if (account, filled) in self._due:  # more has filled, so that reading is out of date
-            self._check_what_is_due()
-        elif left:
-            self._frontend.notify(Notice("A stop was left behind", left))
+            self._being_read.discard(account)
+        settled = filled - self._due.get(account, set())  # more of the others has filled meanwhile
+        for body in sorted({_stops_outliving(it, snapshot) for it in settled} - {""}):
+            self._frontend.notify(Notice("A stop was left behind", body))
+        self._check_what_is_due()
 
     async def _tell_of_new_triggers(self, account: Account, shown: Exposure) -> None:
         if symbols := await _with_triggers_set_since(account, shown):
@@ -127,7 +132,7 @@ async def _with_triggers_set_since(account: Account, shown: Exposure) -> list[st
 def _resting_beside_stops(shown: Exposure) -> set[_Exit]:
     """Its exits that may fill later, and leave a stop to open a new position."""
     return {
-        _Exit(each.slot, each.order.is_buy)
+        _Exit(each.slot, each.order.is_buy, _LISTS[stop.source.kind])
         for step, effect in zip(shown.steps, shown.effects, strict=True)
         for each in effect.orders
         if step.trades and not (step.at_market or each.slot.is_delivery)
@@ -136,24 +141,22 @@ def _resting_beside_stops(shown: Exposure) -> set[_Exit]:
     }
 
 
-async def _stops_outliving(account: Account, filled: _Exit) -> str | None:
+def _stops_outliving(filled: _Exit, snapshot: Snapshot | None) -> str:
     """Where that exit leaves stops on its side for more than is held."""
-    slot, is_buy = filled
-    snapshot = await read_aftermath(account, with_holdings=False)
+    symbol = filled.slot.tradingsymbol
     unread = (
-        f"{slot.tradingsymbol} could not be read after its exit filled. A stop that is still live "
-        "could open a new position: look in Kite."
+        f"{symbol} could not be read after its exit filled. A stop that is still live could open "
+        "a new position: look in Kite."
     )
-    if not snapshot or (snapshot.positions and snapshot.positions.may_hide(slot.tradingsymbol)):
+    if not snapshot:
         return unread
-    if slot.tradingsymbol in snapshot.lagging:
-        return unread
-    held = snapshot.ledger.held(slot)
     stopped = most_that_can_fill(it for it in filled.beside(snapshot.ledger) if it.is_adverse)
+    if stopped and is_in_doubt(symbol, snapshot):
+        return unread
     if stopped > filled.room_in(snapshot.ledger):
+        held = wording.position(snapshot.ledger.held(filled.slot))
         return (
-            f"You now hold: {slot.tradingsymbol} {wording.position(held)}, with stops to "
-            f"{'buy' if is_buy else 'sell'} {grouped(stopped)}. They could open a new position, so "
-            "cancel or reduce them."
+            f"You now hold: {symbol} {held}, with stops to {'buy' if filled.is_buy else 'sell'} "
+            f"{grouped(stopped)}. They could open a new position, so cancel or reduce them."
         )
-    return None if snapshot.has(Part.ORDERS, Part.GTTS, Part.ALERTS) else unread
+    return "" if snapshot.has(filled.stop_list) else unread

@@ -18,6 +18,40 @@ async def left_behind(trader, title="A stop was left behind"):
     return [it.body for it in trader.person.notices if it.title == title]
 
 
+async def freeze_positions(trader):
+    trader.wire.reply("GET", "/portfolio/positions", body=await positions_now(trader), times=None)
+
+
+async def test_exits_that_fill_together_share_their_readings(trader):
+    await trader.rig.set_policy(max_order_value=None)
+    shares = [TCS, INFY, "NSE:SBIN", "NSE:RELIANCE", "NSE:ITC"]
+    prices = {it: round(trader.kite.price(it)) for it in shares}
+    for share, price in prices.items():
+        trader.kite.pin_price(share, price)
+        trader.kite.set_position(share, "MIS", 10, price)
+        trader.kite.place_order(**stop_order(10, price - 10, share))
+    await trader.do("orders basket", legs=[resting(it, -10, at + 10) for it, at in prices.items()])
+    trader.wire.forget()
+
+    for share, price in prices.items():
+        trader.kite.pin_price(share, price + 11)
+
+    assert len(await left_behind(trader)) == len(shares)
+    assert len(trader.wire.sent("GET", "/gtt")) <= 2
+
+
+async def test_a_notice_of_trouble_gives_no_quantity_that_lags_a_fill(trader):
+    future = long_future(trader, 25000)
+    asked = await trader.ask("orders place", **market(future, -130))
+    await freeze_positions(trader)
+
+    await trader.approve_in_time(asked)
+    await trader.at_rest()
+
+    assert trader.position(future) == 0
+    assert not any(f"{future[4:]} 130" in it.body for it in trader.person.notices)
+
+
 @pytest.mark.parametrize(
     ("sales", "held"), [([100], "none"), ([40], "60"), ([50, 50], "none"), ([200], "100 short")]
 )
@@ -44,11 +78,16 @@ async def test_an_exit_shown_as_resting_that_fills_at_once_has_its_stop_told_of(
     assert (holder.position(TCS), len(await left_behind(holder))) == (0, 1)
 
 
-async def test_a_stop_that_was_cancelled_before_the_exit_filled_is_not_mentioned(holder):
+@pytest.mark.parametrize("fault", [None, "/alerts", "/gtt", "lag"])
+async def test_a_stop_that_was_cancelled_before_the_exit_filled_is_not_mentioned(holder, fault):
     holder.kite.place_order(**stop_order(100))
     await holder.rig.set_policy(max_order_value=None)
     await holder.do("orders place", **resting(TCS, -100, 3300))
     await holder.do("plan cancel", order_ids=[holder.live_orders()[0]["order_id"]])
+    if fault == "lag":
+        await freeze_positions(holder)
+    elif fault:
+        break_down(holder.rig, fault)
 
     holder.kite.pin_price(TCS, 3301)
 
@@ -135,7 +174,7 @@ async def test_positions_that_lag_the_fill_are_not_believed(holder):
     holder.kite.place_order(**stop_order(100))
     await holder.rig.set_policy(max_order_value=None)
     await holder.do("orders place", **resting(TCS, -100, 3300))
-    holder.wire.reply("GET", "/portfolio/positions", body=await positions_now(holder), times=None)
+    await freeze_positions(holder)
 
     holder.kite.pin_price(TCS, 3301)
 
