@@ -21,6 +21,8 @@ from kite_desktop.broker.parsed import unreadable
 from kite_desktop.broker.quotes import Detail
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 
+_MANY_HOLDINGS = 500
+
 
 async def read_snapshot(
     account: Account, *parts: Part, quoting: Iterable[str] = (), client: Hashable = None
@@ -104,8 +106,8 @@ class SnapshotReader:
             news["read_at"] = {**self.snapshot.read_at, part: asked_at}
         self.answered_at[part] = self._account.clock.monotonic()
         self.snapshot = self.snapshot.updated(failures=failures, **news)
-        # A failure's traceback leads back to the snapshot, which would then never go.
-        if self.snapshot.holdings and not failures:
+        is_large = self.snapshot.holdings and len(self.snapshot.holdings.rows) > _MANY_HOLDINGS
+        if is_large and not failures:  # a failure's traceback would keep the snapshot for ever
             free_in_slices(self.snapshot, vars(self.snapshot).values(), at_once=1)
         self.changed.emit()
 

@@ -124,6 +124,8 @@ class Watcher(QObject):
         """As a person would who has no need to scroll, type or wait for the button."""
         approval = dialog.approval
         await approval.assessment.settled.wait()
+        while not dialog._is_up_to_date:  # noqa: ASYNC110
+            await asyncio.sleep(0)
         dialog.repaint()
         report("approvable")
         await asyncio.sleep(self._reading_time)

@@ -46,7 +46,7 @@ class ApprovalDialog(Prompt):
         self.approval = approval
         self._answer = answer
         self._is_on_screen = False
-        self._armed_for = self._version()
+        self._drawn_for = self._version()
         self._arming: asyncio.Task[None] | None = None
         self._redrawing: asyncio.Task[None] | None = None
 
@@ -130,7 +130,7 @@ class ApprovalDialog(Prompt):
             self._arming.remove_done_callback(self._show_readiness)
             self._arming.cancel()
             self._arming = None
-        if self._is_on_screen and self.approval.assessment.is_settled:
+        if self._is_on_screen and self._is_up_to_date and self.approval.assessment.is_settled:
             self._arming = asyncio.ensure_future(self.approval.account.clock.sleep(ARMING_DELAY))
             self._arming.add_done_callback(self._show_readiness)
         self._show_readiness()
@@ -138,24 +138,27 @@ class ApprovalDialog(Prompt):
     def _refresh(self) -> None:
         if self._redrawing:
             self._redrawing.cancel()
-        if (version := self._version()) == self._armed_for:  # a mere tick in price doesn't disarm
-            self._redrawing = asyncio.ensure_future(self._redraw_in_turns())
-            return
-        self._redraw(may_shrink=version[0] != self._armed_for[0])
-        self._armed_for = version
-        self._rearm()
+        if not self._is_up_to_date:
+            self._rearm()
+        self._redrawing = asyncio.ensure_future(self._redraw_in_turns())
 
     async def _redraw_in_turns(self) -> None:
         """For a hundred steps, working the review out takes one frame and drawing it another."""
-        await asyncio.sleep(_REDRAW_DELAY)
+        await asyncio.sleep(_REDRAW_DELAY if self._is_up_to_date else 0)
         self.approval.review()
         await asyncio.sleep(0)
-        self._redraw(may_shrink=False)
-
-    def _redraw(self, *, may_shrink: bool) -> None:
         if (review := self.approval.review()) != self._review:
             self._show_review(review)
-        self.move_top(max(self._wanted_height(), 0 if may_shrink else self.height()))
+        has_just_settled = self._version()[0] != self._drawn_for[0]
+        self.move_top(max(self._wanted_height(), 0 if has_just_settled else self.height()))
+        if not self._is_up_to_date:
+            self._drawn_for = self._version()
+            self._rearm()
+
+    @property
+    def _is_up_to_date(self) -> bool:
+        """In all that matters: a mere tick in price doesn't disarm it."""
+        return self._drawn_for == self._version()
 
     def _version(self) -> tuple[bool, int]:
         return self.approval.assessment.is_settled, self.approval.assessment.revision

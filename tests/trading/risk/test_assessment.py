@@ -6,6 +6,7 @@ import weakref
 
 import pytest
 
+from kite_desktop.portfolio import reader
 from kite_desktop.trading.risk import assessment
 from tests.support.trader import code_of, market
 from tests.support.waiting import eventually
@@ -76,7 +77,8 @@ async def test_a_cancelled_preview_frees_its_readings_without_the_garbage_collec
     assert await eventually(lambda: not any(snapshot() for snapshot in measurements))
 
 
-async def test_readings_are_freed_though_one_of_them_failed(trader, measurements):
+async def test_readings_are_freed_though_one_of_them_failed(trader, measurements, monkeypatch):
+    monkeypatch.setattr(reader, "_MANY_HOLDINGS", 0)
     trader.kite.set_holding("NSE:TCS", 10, 3000)
     trader.wire.bad_gateway("GET", "/gtt", times=None)
     question = await trader.ask("orders place", **market("NSE:TCS", -1, product="CNC"))

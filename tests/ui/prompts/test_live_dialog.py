@@ -1,8 +1,11 @@
 """The real dialog, while the account and the prices change under it."""
 
+import asyncio
+
 import pytest
 from PySide6.QtWidgets import QLabel
 
+from kite_desktop.ui.prompts.approval_dialog import ARMING_DELAY
 from kite_desktop.ui.prompts.approval_queue import ApprovalQueue
 from tests.support.trader import Trader, market
 
@@ -44,6 +47,22 @@ async def test_a_change_that_matters_is_named_and_disarms_approve(trader, queue)
     queue.dialog.approve()
     await call
     assert [write.fields["quantity"] for write in trader.wire.writes] == ["6"]
+
+
+async def test_approve_stays_off_until_a_change_has_been_drawn(trader, queue, monkeypatch):
+    call = trader.begin("orders place", **market("NSE:TCS", -10))
+    states = await armed_at_each_redraw(trader, queue)
+    monkeypatch.setattr(queue.dialog, "_redraw_in_turns", asyncio.Event().wait)
+
+    trader.kite.place_order(**market("NSE:TCS", -4))
+    await trader.in_time(lambda: False in states)
+    trader.clock.advance(ARMING_DELAY)
+    await trader.assistant.call("session", mode="status")
+
+    assert not queue.dialog.approve_button.isEnabled()
+    assert not is_in_view(queue.dialog, "what is left")
+    queue.dialog.decline()
+    await call
 
 
 async def test_a_move_in_price_leaves_an_exits_dialog_armed(trader, queue):
