@@ -1,14 +1,13 @@
 """What an account is left with in the instruments that an approval touched, in words."""
 
 import contextlib
-from collections.abc import Iterable
 
 from kite_desktop.accounts.account import Account
 from kite_desktop.base.errors import UserError
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import most_that_can_fill
-from kite_desktop.portfolio.reader import read_snapshot
+from kite_desktop.portfolio.reader import SnapshotReader
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.journal.entry import Entry
 from kite_desktop.trading.review import wording
@@ -33,17 +32,14 @@ async def what_is_left(account: Account, entry: Entry) -> str:
     return f"You now hold: {'; '.join(named)}{more}."
 
 
-async def read_aftermath(
-    account: Account, *, with_holdings: bool = False, also: Iterable[Part] = ()
-) -> Snapshot | None:
-    """None if what is held could not be read in time."""
-    vital = [Part.POSITIONS, *[Part.HOLDINGS] * with_holdings]
+async def read_aftermath(account: Account, *, with_holdings: bool = False) -> Snapshot | None:
+    """With whichever lists of stops come in time. None if what is held does not."""
+    vital, reader = [Part.POSITIONS, *[Part.HOLDINGS] * with_holdings], SnapshotReader(account)
     with contextlib.suppress(UserError, TimeoutError):
         async with account.clock.timeout(_TIMEOUT):
             if await account.current_login():
-                snapshot = await read_snapshot(account, *vital, *{Part.ORDERS, Part.GTTS, *also})
-                return snapshot if snapshot.has(*vital) else None
-    return None
+                await reader.read_once([*vital, Part.ORDERS, Part.GTTS, Part.ALERTS])
+    return reader.snapshot if reader.snapshot.has(*vital) else None
 
 
 def is_in_doubt(symbol: str, snapshot: Snapshot) -> bool:

@@ -86,7 +86,7 @@ class StopsLeftBehind:
 
     async def _tell_of_stops_outliving(self, account: Account, filled: set[_Exit]) -> None:
         try:
-            snapshot = await read_aftermath(account, also={it.stop_list for it in filled})
+            snapshot = await read_aftermath(account)
         finally:
             self._being_read.discard(account)
         settled = filled - self._due.get(account, set())  # more of the others has filled meanwhile
@@ -159,4 +159,4 @@ def _stops_outliving(filled: _Exit, snapshot: Snapshot | None) -> str:
             f"You now hold: {symbol} {held}, with stops to {'buy' if filled.is_buy else 'sell'} "
             f"{grouped(stopped)}. They could open a new position, so cancel or reduce them."
         )
-    return "" if snapshot.has(filled.stop_list) else unread
+    return "" if snapshot.has(Part.ORDERS, filled.stop_list) else unread

@@ -40,6 +40,42 @@ async def test_exits_that_fill_together_share_their_readings(trader):
     assert len(trader.wire.sent("GET", "/gtt")) <= 2
 
 
+async def test_a_notice_of_trouble_counts_an_alert_as_a_stop(trader):
+    trader.kite.set_position(INFY, "MIS", 100, 1500)
+    trader.kite.add_alert(**order_alert_form(market(INFY, -100, market_protection=-1)))
+    trader.kite.reject_next_order(INFY)
+
+    await trader.approve_in_time(await trader.ask("orders place", **market(INFY, -100)))
+
+    assert "You now hold: INFY 100." in await trader.notice("Nothing was done")
+
+
+async def test_a_notice_of_trouble_does_without_alerts_that_never_come(holder):
+    holder.kite.place_order(**stop_order(100))
+    asked = await holder.ask("orders place", **market(TCS, -100))
+    holder.kite.reject_next_order(TCS)
+    holder.wire.hang("GET", "/alerts", times=None)
+
+    await holder.approve_in_time(asked)
+    await holder.at_rest()
+
+    assert "You now hold: TCS 100, no stop." in await holder.notice("Only partly done")
+
+
+async def test_positions_are_not_believed_without_the_order_book(trader):
+    future = long_future(trader, 25000)
+    await trader.rig.set_policy(max_order_value=None)
+    await trader.do("orders place", **resting(future, -130, 26500))
+    await freeze_positions(trader)
+    trader.kite.pin_price(future, 26501)
+    trader.rig.core.trading.follower.ended_with_fills.connect(
+        lambda _: break_down(trader.rig, "/orders")
+    )
+
+    (told,) = await left_behind(trader)
+    assert "could not be read" in told
+
+
 async def test_a_notice_of_trouble_gives_no_quantity_that_lags_a_fill(trader):
     future = long_future(trader, 25000)
     asked = await trader.ask("orders place", **market(future, -130))
