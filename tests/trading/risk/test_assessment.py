@@ -7,6 +7,7 @@ import weakref
 import pytest
 
 from kite_desktop.portfolio import reader
+from kite_desktop.portfolio.snapshot import Part
 from kite_desktop.trading.risk import assessment
 from tests.support.trader import code_of, market
 from tests.support.waiting import eventually
@@ -63,14 +64,19 @@ async def test_nobody_is_asked_past_the_loss_limit_about_exits_that_are_already_
     await waiting.decline()
 
 
+def is_whole(snapshot):
+    return snapshot and snapshot.read_at.keys() == set(Part)
+
+
 async def test_a_cancelled_preview_frees_its_readings_without_the_garbage_collector(
     trader, measurements, request
 ):
     gc.disable()
     request.addfinalizer(gc.enable)
-    trader.wire.hang("POST", "/margins", times=None)
+    margins = trader.wire.hang("POST", "/margins", times=None)
     call = trader.begin("orders preview", **market("NSE:TCS", 1))
-    await eventually(lambda: measurements)
+    # A request that is cancelled half-way leaves a cycle of the HTTP library's own.
+    await eventually(lambda: margins.hits and measurements and is_whole(measurements[-1]()))
 
     call.cancel()
 
