@@ -175,7 +175,7 @@ class ApprovalDialog(Prompt):
         self.refit(self._wanted_height())
 
     def _show_readiness(self, _cause: object = None) -> None:
-        is_settled = self.approval.assessment.is_settled
+        is_settled = self._drawn_for[0]  # as drawn, so that the figures come before the typing
         wanted = self.approval.must_type if is_settled else None
         if wanted:
             number = ("₹" if wanted[0] in IN_RUPEES else "") + grouped(wanted[1])

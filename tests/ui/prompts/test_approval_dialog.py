@@ -1,5 +1,6 @@
 """The real dialog, reached through the real `kite mcp`."""
 
+import asyncio
 import re
 
 import pytest
@@ -76,11 +77,27 @@ async def test_a_value_that_settles_before_the_dialog_is_shown_is_the_one_shown(
 
     monkeypatch.setattr(ApprovalDialog, turn, and_then_settle)
     call, dialog = await propose(assistant, queue, quantity=100)
+    await eventually(dialog.confirmation.isVisible)
 
     assert "₹1,45,000.00" in text_of(dialog)
     assert "…" not in text_of(dialog)
     assert dialog.height() == dialog._wanted_height()
     assert dialog.focusWidget() is dialog.confirmation
+    dialog.decline()
+    await call
+
+
+async def test_typing_is_not_asked_for_until_the_value_is_drawn(rig, assistant, queue, monkeypatch):
+    stall = rig.wire.hang("POST", "/margins")
+    monkeypatch.setattr(ApprovalDialog, "_redraw_in_turns", lambda _: asyncio.Event().wait())
+    call, dialog = await propose(assistant, queue, quantity=100)
+
+    stall.release()
+    await eventually(lambda: dialog.approval.assessment.is_settled)
+
+    assert "Value\n…" in text_of(dialog)
+    assert "Checking its value…" in text_of(dialog)
+    assert not dialog.confirmation.isVisible()
     dialog.decline()
     await call
 
