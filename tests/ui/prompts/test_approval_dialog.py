@@ -13,6 +13,7 @@ from kite_desktop.ui.prompts.approval_dialog import ARMING_DELAY, ApprovalDialog
 from kite_desktop.ui.prompts.approval_queue import ApprovalQueue
 from tests.support.assistant import RESTING_BUY, error_of, value_of
 from tests.support.waiting import eventually
+from tests.support.windows import text_of
 
 CHORD = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 
@@ -39,10 +40,6 @@ async def armed(dialog):
 
 def click(button):
     QTest.mouseClick(button, Qt.MouseButton.LeftButton)
-
-
-def text_of(dialog):
-    return "\n".join(it.text() for it in dialog.findChildren(QLabel) if it.isVisible())
 
 
 def details_of(dialog):

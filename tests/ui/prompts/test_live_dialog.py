@@ -3,11 +3,11 @@
 import asyncio
 
 import pytest
-from PySide6.QtWidgets import QLabel
 
 from kite_desktop.ui.prompts.approval_dialog import ARMING_DELAY
 from kite_desktop.ui.prompts.approval_queue import ApprovalQueue
 from tests.support.trader import Trader, market
+from tests.support.windows import text_of
 
 
 @pytest.fixture
@@ -31,16 +31,12 @@ async def armed_at_each_redraw(trader, queue):
     return states
 
 
-def is_in_view(dialog, text):
-    return any(text in it.text() for it in dialog.findChildren(QLabel) if it.isVisible())
-
-
 async def test_a_change_that_matters_is_named_and_disarms_approve(trader, queue):
     call = trader.begin("orders place", **market("NSE:TCS", -10))
     states = await armed_at_each_redraw(trader, queue)
 
     trader.kite.place_order(**market("NSE:TCS", -4))
-    await trader.in_time(lambda: is_in_view(queue.dialog, "what is left"))
+    await trader.in_time(lambda: "what is left" in text_of(queue.dialog))
 
     assert False in states
     await trader.in_time(queue.dialog.approve_button.isEnabled)
@@ -60,7 +56,7 @@ async def test_approve_stays_off_until_a_change_has_been_drawn(trader, queue, mo
     await trader.assistant.call("session", mode="status")
 
     assert not queue.dialog.approve_button.isEnabled()
-    assert not is_in_view(queue.dialog, "what is left")
+    assert "what is left" not in text_of(queue.dialog)
     queue.dialog.decline()
     await call
 
