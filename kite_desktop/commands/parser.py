@@ -1,6 +1,6 @@
 """The command line's grammar and help.
 
-Every MCP client waits for this to parse `kite mcp`, so it imports only what that needs.
+Every MCP client waits for this to parse `kite mcp`, so it imports and builds only what that needs.
 """
 
 from __future__ import annotations
@@ -36,14 +36,13 @@ _LAYOUT = functools.partial(argparse.HelpFormatter, width=78)
 
 def parse_command(arguments: list[str]) -> Callable[[], int]:
     """The chosen subcommand, imported and ready to run. Exits after help or a usage error."""
-    parser = _parser()
-    options = vars(parser.parse_args(arguments or ["--help"]))
+    options = vars(_parser(arguments).parse_args(arguments or ["--help"]))
     module, _, function = options.pop("run").partition(":")
     run = getattr(importlib.import_module(f"kite_desktop.{module}"), function)
     return functools.partial(run, **{"profile": None, **options})
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(arguments: list[str]) -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False, formatter_class=_LAYOUT)
     common.add_argument(
         "--profile",
@@ -77,6 +76,20 @@ def _parser() -> argparse.ArgumentParser:
         command.set_defaults(run=run)
         return command
 
+    subcommand = arguments[2:3] if arguments[:1] == ["--profile"] else arguments[:1]
+    if subcommand != ["mcp"]:
+        _add_commands_for_people(add)
+    _relay_arguments(
+        add(
+            "mcp",
+            "serve MCP on stdio; assistants run this themselves",
+            "link.relay.relay:run_relay",
+        )
+    )
+    return parser
+
+
+def _add_commands_for_people(add: Callable[..., argparse.ArgumentParser]) -> None:
     add("login", "log in to Kite for the day, in your browser", "commands.session:login")
     add("logout", "end today's login", "commands.session:logout")
     status = add("status", "show who is logged in, and until when", "commands.session:status")
@@ -121,14 +134,6 @@ def _parser() -> argparse.ArgumentParser:
         "--report", metavar="FILE", help="also write what a bug report needs, and nothing private"
     )
     add("quit", "quit the tray app, without logging out", "commands.quit:quit_tray")
-    _relay_arguments(
-        add(
-            "mcp",
-            "serve MCP on stdio; assistants run this themselves",
-            "link.relay.relay:run_relay",
-        )
-    )
-    return parser
 
 
 def _relay_arguments(mcp: argparse.ArgumentParser) -> None:

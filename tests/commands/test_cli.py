@@ -248,6 +248,22 @@ def test_a_doubtful_number_is_refused(option, capsys):
     assert f"{option.partition('=')[2]!r} is not a" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("typed", "runs", "profile"),
+    [
+        ("mcp", "run_relay", None),
+        ("--profile huf mcp", "run_relay", "huf"),
+        ("--profile=huf mcp", "run_relay", "huf"),
+        ("mcp --profile status", "run_relay", "status"),
+        ("--profile mcp status", "status", "mcp"),
+        ("status --profile mcp", "status", "mcp"),
+    ],
+)
+def test_a_profile_is_never_taken_for_the_command(typed, runs, profile):
+    command = parse_command(typed.split())
+    assert (command.func.__name__, command.keywords["profile"]) == (runs, profile)
+
+
 def test_side_and_quantity_are_never_assumed(capsys):
     with pytest.raises(SystemExit):
         parse_command(["orders", "place", "INFY", "-t", "MARKET"])
