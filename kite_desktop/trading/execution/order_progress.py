@@ -30,9 +30,18 @@ def ending(attempt: Attempt, orders: Listing[OrderStatus]) -> str | None:
         return None
     order = _own_rows(attempt, orders)[0].order
     if _placed_it(attempt):
-        order = replace(order, quantity=Order.from_fields(attempt.write.fields).quantity)
+        order = replace(order, quantity=_present_size(attempt))
     fills = _together(list(parts), order.quantity).fills
     return f"{wording.capitalised(wording.action(order))}: {fills}"
+
+
+def _present_size(attempt: Attempt) -> int:
+    """It may have been resized since. The book lacks refused slices and an iceberg's later legs."""
+    sizes = [part.quantity for part in attempt.orders.values()]
+    placed = Order.from_fields(attempt.write.fields)
+    if attempt.failed_slices or attempt.write.path.endswith("/iceberg") or not all(sizes):
+        return placed.quantity
+    return sum(filter(None, sizes))
 
 
 def _placed_it(attempt: Attempt) -> bool:

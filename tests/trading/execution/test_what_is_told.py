@@ -98,3 +98,13 @@ async def test_a_pause_does_not_part_an_exit_from_the_cancellation_of_its_stop(h
     await eventually(lambda: holder.person.offers)
 
     assert "open with no stop" in holder.person.offers[0].body
+
+
+async def test_a_stop_that_was_reduced_is_told_of_at_its_present_size(holder):
+    await holder.do("orders place", **stop_order(100))
+    await holder.do("orders place", **market(TCS, -40))
+
+    holder.kite.pin_price(TCS, 3095)
+    await holder.in_time(lambda: "Order filled" in holder.titles())
+
+    assert await holder.notice("Order filled") == "Sell 60 TCS: 60 of 60 filled at ₹3,095.00"
