@@ -8,6 +8,7 @@ import contextlib
 from dataclasses import replace
 
 from kite_desktop.base.frontend import Frontend
+from kite_desktop.broker.models.order_status import Phase
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import PendingOrder, Source
@@ -24,6 +25,9 @@ from kite_desktop.trading.risk.changes import added_risk, passed_stop, worsening
 from kite_desktop.trading.risk.effect import Effect, effect_of
 from kite_desktop.trading.risk.exposure import cut_to_fit
 from kite_desktop.trading.risk.value import ZERO, total
+
+_STILL_HELD = "What it protects is still held, so it stays."
+_NOUNS = {"order": "stop order", "gtt": "GTT", "alert": "alert"}
 
 
 class _NothingLeft(ApprovalFailed):
@@ -71,12 +75,12 @@ class LastCheck:
         self._look_ahead(self._cleared_by(position), ledger)
         if step.refits:
             if not (refitted := self._refitted(position, ledger)):
-                raise changed("What it protects is still held, so it stays.")
+                raise changed(self._why_not_refitted(position, ledger))
             self.reading.check_copy_is_recent(refitted)
             return refitted
         step, effect = self._compared(position, ledger)
         if step.follows and effect.unprotects > self._shown.effects[position].unprotects:
-            raise changed("What it protects is still held, so it stays.")
+            raise changed(_STILL_HELD)
         if step.follows and not effect.gets_out and self._lost_its_trade(step):
             raise changed("What it was to follow did not fill, so it would open a position.")
         passed = passed_stop(self._shown, position, snapshot)
@@ -112,6 +116,30 @@ class LastCheck:
     def _refitted(self, position: int, ledger: Ledger) -> Step | None:
         """An exit's stop, cut to what will really be left. None if it needs no cutting."""
         step, snapshot = self._shown.steps[position], self._reader.snapshot
+        stop, quantity = step.action.replaces[0], self._size_to_cut_to(position, ledger)
+        if quantity == step.action.quantity:
+            return step
+        action = None if quantity is None else resize(stop.source, quantity, snapshot)
+        return replace(step, action=action) if action else None
+
+    def _why_not_refitted(self, position: int, ledger: Ledger) -> str:
+        action, snapshot = self._shown.steps[position].action, self._reader.snapshot
+        stop = action.replaces[0]
+        name = f"The {_NOUNS[stop.source.kind]} on {stop.order.tradingsymbol}"
+        if not snapshot.has(action.part):
+            return f"{name} could not be read again, so it was left alone."
+        if not ledger.pending_in(stop.source):
+            row = snapshot.order(stop.source.id) if stop.source.kind == "order" else None
+            has_filled = row and row.phase is Phase.FILLED
+            return f"{name} {'has already filled' if has_filled else 'is no longer live'}."
+        if ledger.held(ledger.slot_of(stop.order)) * stop.order.signed_quantity >= 0:
+            return f"{name} is still live, though what it was for is no longer held."
+        if self._size_to_cut_to(position, ledger) is not None:
+            return f"{name} can't be cut to what is left from here, so it stays."
+        return _STILL_HELD
+
+    def _size_to_cut_to(self, position: int, ledger: Ledger) -> int | None:
+        step, snapshot = self._shown.steps[position], self._reader.snapshot
         stop = step.action.replaces[0]
         slot, side = ledger.slot_of(stop.order), -1 if stop.order.is_buy else 1
         stops = stops_of(slot, side, ledger, snapshot)
@@ -120,11 +148,7 @@ class LastCheck:
             left -= self._about_to_exit(position, slot, stops, ledger)
         elif left >= abs(self._shown.before.held(slot)):
             return None
-        quantity = cuts(stops, max(left - spared(slot, self._shown.snapshot), 0)).get(stop.source)
-        if quantity == step.action.quantity:
-            return step
-        action = None if quantity is None else resize(stop.source, quantity, snapshot)
-        return replace(step, action=action) if action else None
+        return cuts(stops, max(left - spared(slot, self._shown.snapshot), 0)).get(stop.source)
 
     def _about_to_exit(
         self, position: int, slot: Slot, stops: list[PendingOrder], ledger: Ledger
@@ -193,7 +217,9 @@ class LastCheck:
     def _nothing_left(self, position: int) -> ApprovalFailed:
         step, attempts = self._shown.steps[position], self._approval.entry.attempts
         for at in step.after:
-            if self._shown.steps[at].clears_the_way and attempts[at].went_wrong:
+            earlier = self._shown.steps[at]
+            is_live = any(map(self._reader.snapshot.ledger.pending_in, earlier.action.targets))
+            if earlier.clears_the_way and attempts[at].went_wrong and is_live:
                 return _NothingLeft(
                     f"'{attempts[at].headline}' did not go through, and both could fill."
                 )
