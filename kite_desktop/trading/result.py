@@ -4,6 +4,7 @@ from typing import Any
 
 from kite_desktop.base import advice
 from kite_desktop.trading.errors import OutcomeUnknown
+from kite_desktop.trading.execution import overfills
 from kite_desktop.trading.journal.entry import Attempt, Entry
 from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.proposals.registry import ACTIONS
@@ -73,18 +74,21 @@ def _plan(entry: Entry) -> dict[str, Any]:
 
 
 def _overall(entry: Entry, noun: str) -> dict[str, Any]:
-    attempts = entry.attempts
+    attempts, more = entry.attempts, overfills.noted(entry)
     if any(it.went_wrong for it in attempts):
-        return {"status": "incomplete", "note": _INCOMPLETE.replace("leg", noun)}
+        note = f"{more} {_INCOMPLETE.replace('leg', noun)}"
+        return {"status": "incomplete", "note": note.strip()}
     if any(attempt.state == "handed_over" for attempt in attempts):
         return _HANDED_OVER
     if any(attempt.is_waiting for attempt in attempts):
         note = _STANDING_BY
     elif any(attempt.has_live_orders for attempt in attempts):
         note = f"Every {noun} was sent. A resting {noun} has not filled, or not in full."
+    elif more:
+        note = f"Every {noun} was sent, but only for what was shown."
     else:
         note = "Every leg has filled." if noun == "leg" else "Every step is done."
-    return {"status": "sent", "note": note}
+    return {"status": "sent", "note": f"{note} {more} Tell the user." if more else note}
 
 
 def _line(attempt: Attempt) -> str:

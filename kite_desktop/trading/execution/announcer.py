@@ -9,6 +9,7 @@ from kite_desktop.base.frontend import Frontend, Notice
 from kite_desktop.base.tasks import Tasks
 from kite_desktop.base.text import counted, plain
 from kite_desktop.finance.rupees import grouped
+from kite_desktop.trading.execution import overfills
 from kite_desktop.trading.execution.aftermath import what_is_left
 from kite_desktop.trading.execution.left_behind import StopsLeftBehind
 from kite_desktop.trading.journal.entry import Attempt, Entry, Status
@@ -44,7 +45,8 @@ class Announcer:
         """Call once it has finished, and save it afterwards."""
         if entry.decision != "approved" or self.tell_of_trouble(account, entry):
             return
-        if len(entry.attempts) > 1 and not any(it.state == "handed_over" for it in entry.attempts):
+        is_handed_over = any(it.state == "handed_over" for it in entry.attempts)
+        if overfills.noted(entry) or (len(entry.attempts) > 1 and not is_handed_over):
             self._frontend.notify(_plan_notice(entry))
         entry.is_announced = True
 
@@ -98,6 +100,7 @@ class Announcer:
         finally:
             self._being_told.discard(entry.id)
         if untold := _untold(entry):  # an unknown outcome may have been found meanwhile
+            left = f"{left} {overfills.noted(entry)}".strip()
             self._frontend.notify(_notice(entry, untold, left))
         for attempt in untold:
             attempt.is_announced = True
@@ -116,10 +119,14 @@ def _untold(entry: Entry) -> list[Attempt]:
 
 def _plan_notice(entry: Entry) -> Notice:
     headline = entry.shown.headline
+    resting = sum(attempt.has_live_orders for attempt in entry.attempts)
+    still_open = f"{counted(resting, 'order')} still open." if resting else ""
+    if more := overfills.noted(entry):
+        return Notice("More than was shown", f"{headline}: {more} {still_open}".strip())
     if wrong := [it for it in entry.attempts if it.went_wrong]:  # told of while it stood by
         return Notice("Plan ended", f"{headline}: {_how_many(wrong, entry)}.")
-    if resting := sum(attempt.has_live_orders for attempt in entry.attempts):
-        return Notice("Plan sent", f"{headline}: {counted(resting, 'order')} still open.")
+    if resting:
+        return Notice("Plan sent", f"{headline}: {still_open}")
     return Notice("Plan done", f"{headline}: every step is done.")
 
 

@@ -17,6 +17,7 @@ from kite_desktop.trading.approval.approval import Approval
 from kite_desktop.trading.approval.last_check import LastCheck
 from kite_desktop.trading.approval.unlisted_orders import SentWrite, SentWrites
 from kite_desktop.trading.errors import ApprovalFailed, storage_failed
+from kite_desktop.trading.execution import overfills
 from kite_desktop.trading.execution.announcer import Announcer
 from kite_desktop.trading.execution.browser_handover import Handover
 from kite_desktop.trading.execution.follower import Follower
@@ -64,6 +65,7 @@ class Executor:
         is_plain_order = entry.shape == "single" and approval.proposal.actions[0].adds
         if not is_plain_order and any(attempt.has_live_orders for attempt in entry.attempts):
             await sending.look()  # to report what has filled by now
+        await overfills.note_late_fills(approval)
 
 
 @dataclass(eq=False)

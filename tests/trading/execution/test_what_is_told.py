@@ -3,7 +3,10 @@
 import contextlib
 import sqlite3
 
+import pytest
+
 from kite_desktop.trading.journal.store import Filter
+from kite_desktop.trading.result import outcome
 from tests.support.scenes import TCS, long_future, resting, stop_order
 from tests.support.trader import market
 from tests.support.waiting import eventually
@@ -108,3 +111,34 @@ async def test_a_stop_that_was_reduced_is_told_of_at_its_present_size(holder):
     await holder.in_time(lambda: "Order filled" in holder.titles())
 
     assert await holder.notice("Order filled") == "Sell 60 TCS: 60 of 60 filled at ₹3,095.00"
+
+
+@pytest.mark.parametrize(("side", "shown"), [(1, 40), (-1, 40), (1, 0)])
+async def test_what_fills_during_an_exits_dialog_is_said_to_be_still_held(trader, side, shown):
+    before = trader.position(TCS)
+    entry = trader.kite.place_order(**resting(TCS, side * 100, 3200 - side * 20))
+    if shown:
+        trader.kite.fill_order(entry, shown)
+    asked = await trader.ask("plan exit", instruments=[TCS], product="MIS")
+    trader.kite.fill_order(entry, 30)
+
+    result = await asked.approve()
+
+    news = "30 more TCS filled meanwhile, and 30 are still held."
+    assert news in result["note"]
+    assert news in await trader.notice("More than was shown")
+    assert (trader.position(TCS) - before, "Plan done" in trader.titles()) == (side * 30, False)
+    assert news in outcome(await trader.rig.core.trading.journal.get(asked.id))["note"]
+
+
+async def test_a_late_fill_that_was_sold_in_kite_is_not_said_to_be_held(trader):
+    before = trader.position(TCS)
+    entry = trader.kite.place_order(**resting(TCS, 100, 3180))
+    trader.kite.fill_order(entry, 40)
+    asked = await trader.ask("plan exit", instruments=[TCS], product="MIS")
+    trader.kite.fill_order(entry, 30)
+    trader.kite.place_order(**market(TCS, -30))
+
+    result = await asked.approve()
+
+    assert (result["note"], trader.position(TCS)) == ("Every step is done.", before)
