@@ -92,19 +92,19 @@ def check_no_bracket(steps: Sequence[Step], snapshot: Snapshot) -> None:
 
 
 def check_not_closed(steps: Sequence[Step], snapshot: Snapshot, now: datetime) -> None:
-    """An after-market stop is not taken away for an exit that Kite is sure to refuse.
+    """An after-market order is not taken away for an exit that Kite is sure to refuse.
 
     That it is still queued bears out our table of hours, which alone would not block an exit.
     """
     cleared = (steps[at] for step in steps if step.at_market for at in step.after)
-    for old in (each for step in cleared for each in step.action.replaces if each.is_stop):
+    for old in (each for step in cleared for each in step.action.replaces):
         row = snapshot.order(old.source.id)
         is_queued = row and row.variety == "amo" and row.phase is Phase.ON_ITS_WAY
         if is_queued and (closed := closed_note(old.order.exchange, now)):
             raise InvalidInput(
                 f"{closed}, so Kite would refuse the exit from {old.order.tradingsymbol} after its "
-                "stop had been cancelled. Cancel the stop by its id and place an after-market "
-                "order, or exit at the open. Nothing was sent."
+                f"after-market order {old.source.id} had been cancelled. Keep that order, or "
+                "cancel it by its id and place another, or exit at the open. Nothing was sent."
             )
 
 
