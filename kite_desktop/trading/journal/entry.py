@@ -150,6 +150,13 @@ class Attempt(BaseModel):
         return bool(self.shrunk_from) or is_short or self.status not in ("accepted", "filled")
 
     @property
+    def came_to_nothing(self) -> bool:
+        has_ended = self.status in ("unsent", "refused", "rejected", "cancelled")
+        was_a_change = self.state == "accepted" and self.write.method != "POST"
+        is_unfilled = all(it.filled_quantity == 0 for it in self.orders.values())  # None is unknown
+        return has_ended and self.went_wrong and is_unfilled and not was_a_change
+
+    @property
     def summary(self) -> str:
         is_detour = self.address_refusal and self.state != "refused"
         return self._fate + (
@@ -244,6 +251,8 @@ class Entry(BaseModel):
             return "accepted" if self.is_standing_by else "sending"
         if len(statuses) == 1:
             return statuses.pop()
+        if "cancelled" not in statuses and all(it.came_to_nothing for it in self.attempts):
+            return "refused" if "refused" in statuses else "rejected"
         return "partial" if any(it.went_wrong for it in self.attempts) else "accepted"
 
     @property

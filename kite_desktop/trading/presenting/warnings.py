@@ -1,7 +1,9 @@
 """The warnings in a review that come from a proposal's effect on the account."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from kite_desktop.base.text import counted
 from kite_desktop.finance.rupees import grouped, price, rupees
 from kite_desktop.portfolio.ledger import Slot
 from kite_desktop.portfolio.pending import PendingOrder, most_that_can_fill
@@ -123,12 +125,15 @@ def _about_stops(exposure: Exposure) -> Iterator[str]:
 
 
 def _left_behind(pending: list[PendingOrder], slot: Slot) -> str:
-    first, quantity = pending[0], grouped(most_that_can_fill(pending))
-    noun = wording.SOURCES[first.source.kind]
-    what = (
-        f"{noun} to {first.order.transaction_type.lower()} {quantity} {first.order.tradingsymbol}"
-    )
+    order, quantity = pending[0].order, grouped(most_that_can_fill(pending))
+    trade = f"to {order.transaction_type.lower()} {quantity} {order.tradingsymbol}"
+    sources = dict.fromkeys(each.source for each in pending)
+    kinds = Counter(wording.SOURCES[source.kind] for source in sources)
+    if kinds.total() == 1:
+        stays, refused, opens = f"The {next(iter(kinds))} {trade} stays", "it", "it"
+    else:
+        named = " and ".join(counted(count, noun) for noun, count in kinds.items())
+        stays, refused, opens = f"{named} stay, {trade} in all", "any for more than is left", "they"
     if slot.is_delivery:
-        return f"The {what} stays. Once this has filled, Kite would refuse it."
-    ending = "it could open a new position"
-    return f"The {what} stays. Once this has filled, {ending}.{_safe_form(slot)}"
+        return f"{stays}. Once this has filled, Kite would refuse {refused}."
+    return f"{stays}. Once this has filled, {opens} could open a new position.{_safe_form(slot)}"

@@ -65,7 +65,7 @@ async def test_the_gtt_stays_if_the_exit_is_rejected(trader, future):
     await trader.do("orders place", **market(future, -130))
 
     assert (trader.position(future), trader.active_gtts()) == (130, [130])
-    assert " 130" in await trader.notice("Nothing was done")
+    assert " 130" in await trader.notice("Order rejected")
 
 
 async def test_the_gtt_goes_whenever_the_exit_fills(trader, future):

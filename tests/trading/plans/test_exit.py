@@ -263,6 +263,37 @@ async def test_an_after_market_stop_is_not_cancelled_while_the_exchange_is_close
     assert "NFO is closed until 09:15 tomorrow" in await trader.refusal("plan exit", all=True)
 
 
+async def test_an_after_market_sale_is_not_cancelled_for_an_exit_that_would_be_refused(trader):
+    trader.clock.advance(10 * 3600)
+    trader.kite.place_order(**market("NSE:INFY", -100, product="CNC", variety="amo"))
+    (queued,) = trader.live_orders()
+
+    refusal = await trader.refusal("plan exit", instruments=["NSE:INFY"])
+
+    assert f"after-market order {queued['order_id']} had been cancelled" in refusal
+    assert trader.live_orders() == [queued]
+
+
+async def test_orders_that_stay_are_not_passed_off_as_one(trader):
+    trader.kite.add_gtt("NSE:INFY", [1400], quantity=100)
+    trader.kite.place_order(**market("NSE:INFY", -20, "CNC", order_type="LIMIT", price=1550))
+
+    asked = await trader.ask("plan exit", instruments=["NSE:INFY"], fraction=0.5)
+
+    assert "1 order and 1 GTT stay, to sell 70 INFY in all." in asked.text
+    await asked.approve()
+
+
+async def test_an_exit_that_was_refused_whole_is_not_recorded_as_partly_done(trader):
+    trader.kite.add_gtt("NSE:INFY", [1400], quantity=100)
+    asked = await trader.ask("plan exit", instruments=["NSE:INFY"])
+    trader.wire.refuse("POST", "/orders", status=400, error_type="InputException", message="No.")
+
+    await trader.approve_in_time(asked)
+
+    assert (await trader.assistant.call("history", mode="proposals"))["by_status"] == {"refused": 1}
+
+
 async def test_a_stock_option_waits_for_a_slow_quote(trader):
     option = hold(trader, *stock_option(trader))
     quoting = trader.wire.hang("GET", "/quote")
