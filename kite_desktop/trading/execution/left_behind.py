@@ -1,6 +1,7 @@
-"""Telling the person of stops that an exit has left behind, which could open a new position."""
+"""Telling the person of a stop that an exit has left behind, or an exit that a stop has."""
 
 from collections import deque
+from itertools import chain
 from typing import NamedTuple
 
 from kite_desktop.accounts.account import Account
@@ -25,6 +26,7 @@ class _Exit(NamedTuple):
     slot: Slot
     is_buy: bool
     stop_list: Part = Part.ORDERS  # where the stop that was beside it is listed
+    resting_ids: frozenset[str] = frozenset()  # its orders, if it is the stop that has filled
 
     def beside(self, ledger: Ledger) -> list[PendingOrder]:
         """What is pending on its side."""
@@ -56,13 +58,25 @@ class StopsLeftBehind:
 
     def look_after_fill(self, account: Account, entry: Entry, attempt: Attempt) -> None:
         for id, filled in self._beside_stops if attempt.filled_quantity else ():
-            if id == entry.id and filled.slot in attempt.slots:
+            if filled.slot not in attempt.slots:
+                continue
+            if id == entry.id:
                 self._due.setdefault(account, set()).add(filled)
+            elif ids := self._still_resting(account, id, filled.slot):
+                self._due.setdefault(account, set()).add(filled._replace(resting_ids=ids))
         self._check_what_is_due()
 
     async def close(self) -> None:
         self._journal.changed.disconnect(self._check_what_is_due)
         await self._tasks.cancel()
+
+    def _still_resting(self, account: Account, entry_id: str, slot: Slot) -> frozenset[str]:
+        """Those of an entry's orders that could open a position there. Shares can't go short."""
+        entry = self._journal.open_entries.get(entry_id)
+        if slot.is_delivery or not entry or entry.profile != account.name:
+            return frozenset()
+        orders = (it.orders.items() for it in entry.attempts if slot in it.slots)
+        return frozenset(id for id, progress in chain(*orders) if progress.is_live)
 
     def _check_what_is_due(self, _saved: Entry | None = None) -> None:
         """All of an account's in one reading, which must leave Kite's rate limit to orders."""
@@ -85,13 +99,21 @@ class StopsLeftBehind:
         )
 
     async def _tell_of_stops_outliving(self, account: Account, filled: set[_Exit]) -> None:
+        has_shares = any(it.slot.is_delivery for it in filled)
         try:
-            snapshot = await read_aftermath(account)
+            snapshot = await read_aftermath(account, with_holdings=has_shares)
         finally:
             self._being_read.discard(account)
         settled = filled - self._due.get(account, set())  # more of the others has filled meanwhile
-        for body in sorted({_stops_outliving(it, snapshot) for it in settled} - {""}):
-            self._frontend.notify(Notice("A stop was left behind", body))
+        told = {
+            ("An exit was left behind", _exit_outliving(it, snapshot))
+            if it.resting_ids
+            else ("A stop was left behind", _stops_outliving(it, snapshot))
+            for it in settled
+        }
+        for title, body in sorted(told):
+            if body:
+                self._frontend.notify(Notice(title, body))
         self._check_what_is_due()
 
     async def _tell_of_new_triggers(self, account: Account, shown: Exposure) -> None:
@@ -130,12 +152,12 @@ async def _with_triggers_set_since(account: Account, shown: Exposure) -> list[st
 
 
 def _resting_beside_stops(shown: Exposure) -> set[_Exit]:
-    """Its exits that may fill later, and leave a stop to open a new position."""
+    """Its exits that may fill later, and leave a stop for more than is held."""
     return {
         _Exit(each.slot, each.order.is_buy, _LISTS[stop.source.kind])
         for step, effect in zip(shown.steps, shown.effects, strict=True)
         for each in effect.orders
-        if step.trades and not (step.at_market or each.slot.is_delivery)
+        if step.trades and not step.at_market
         for stop in shown.snapshot.ledger.stops(each.slot)
         if stop.order.is_buy == each.order.is_buy
     }
@@ -144,19 +166,39 @@ def _resting_beside_stops(shown: Exposure) -> set[_Exit]:
 def _stops_outliving(filled: _Exit, snapshot: Snapshot | None) -> str:
     """Where that exit leaves stops on its side for more than is held."""
     symbol = filled.slot.tradingsymbol
+    danger = "be refused when needed" if filled.slot.is_delivery else "open a new position"
     unread = (
-        f"{symbol} could not be read after its exit filled. A stop that is still live could open "
-        "a new position: look in Kite."
+        f"{symbol} could not be read after its exit filled. A stop that is still live could "
+        f"{danger}: look in Kite."
     )
     if not snapshot:
         return unread
     stopped = most_that_can_fill(it for it in filled.beside(snapshot.ledger) if it.is_adverse)
-    if stopped and is_in_doubt(symbol, snapshot):
+    if stopped and (is_in_doubt(symbol, snapshot) or snapshot.ledger.doubted(filled.slot)):
         return unread
     if stopped > filled.room_in(snapshot.ledger):
         held = wording.position(snapshot.ledger.held(filled.slot))
         return (
             f"You now hold: {symbol} {held}, with stops to {'buy' if filled.is_buy else 'sell'} "
-            f"{grouped(stopped)}. They could open a new position, so cancel or reduce them."
+            f"{grouped(stopped)}. They could {danger}, so cancel or reduce them."
         )
     return "" if snapshot.has(Part.ORDERS, filled.stop_list) else unread
+
+
+def _exit_outliving(resting: _Exit, snapshot: Snapshot | None) -> str:
+    """Where another order's fill leaves that exit resting for more than is held."""
+    symbol = resting.slot.tradingsymbol
+    if not (snapshot and snapshot.has(Part.ORDERS)) or is_in_doubt(symbol, snapshot):
+        return (
+            f"{symbol} could not be read after a fill. Its resting exit could open a new "
+            "position: look in Kite."
+        )
+    own = (it for it in resting.beside(snapshot.ledger) if it.source.id in resting.resting_ids)
+    quantity = most_that_can_fill(it for it in own if it.is_on_the_market)
+    if quantity <= resting.room_in(snapshot.ledger):
+        return ""
+    return (
+        f"You now hold: {symbol} {wording.position(snapshot.ledger.held(resting.slot))}, with an "
+        f"order to {'buy' if resting.is_buy else 'sell'} {grouped(quantity)} still resting. It "
+        "could open a new position, so cancel or reduce it."
+    )

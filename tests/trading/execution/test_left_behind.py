@@ -1,4 +1,4 @@
-"""The person is told of a stop that an exit leaves behind, and of no other."""
+"""The person is told of a stop that an exit leaves behind, or the reverse, and of no other."""
 
 import pytest
 
@@ -47,7 +47,7 @@ async def test_a_notice_of_trouble_counts_an_alert_as_a_stop(trader):
 
     await trader.approve_in_time(await trader.ask("orders place", **market(INFY, -100)))
 
-    assert "You now hold: INFY 100." in await trader.notice("Nothing was done")
+    assert "You now hold: INFY 100." in await trader.notice("Order rejected")
 
 
 async def test_a_notice_of_trouble_does_without_alerts_that_never_come(holder):
@@ -139,6 +139,50 @@ async def test_a_stop_entry_on_the_other_side_is_not_a_stop_left_behind(holder):
     holder.kite.pin_price(TCS, 3301)
 
     assert (holder.position(TCS), await left_behind(holder)) == (60, [])
+
+
+@pytest.mark.parametrize(("stopped", "notices"), [(100, 1), (60, 0)])
+async def test_a_holdings_stop_is_told_of_if_a_resting_sale_leaves_it_too_large(
+    trader, stopped, notices
+):
+    trader.kite.add_gtt(INFY, [1400], quantity=stopped)
+    await trader.do("orders place", **resting(INFY, -40, 1550) | {"product": "CNC"})
+
+    trader.kite.pin_price(INFY, 1551)
+
+    told = (
+        "You now hold: INFY 60, with stops to sell 100. They could be refused when needed, so "
+        "cancel or reduce them."
+    )
+    assert await left_behind(trader) == [told] * notices
+
+
+@pytest.mark.parametrize(("stopped", "notices"), [(100, 1), (50, 0)])
+async def test_a_resting_exit_is_told_of_if_its_stop_leaves_it_too_large(holder, stopped, notices):
+    await holder.rig.set_policy(max_order_value=None)
+    await holder.do("orders place", **stop_order(stopped, 3100))
+    await holder.do("orders place", **resting(TCS, -50, 3300))
+
+    holder.kite.pin_price(TCS, 3100)
+
+    told = (
+        "You now hold: TCS none, with an order to sell 50 still resting. It could open a new "
+        "position, so cancel or reduce it."
+    )
+    assert await left_behind(holder, "An exit was left behind") == [told] * notices
+    assert holder.position(TCS) == 100 - stopped
+
+
+async def test_a_ladder_of_exits_is_not_left_behind_by_its_first_fill(holder):
+    holder.kite.place_order(**stop_order(100))
+    await holder.rig.set_policy(max_order_value=None)
+    for price in (3300, 3400):
+        await holder.do("orders place", **resting(TCS, -50, price))
+
+    holder.kite.pin_price(TCS, 3301)
+
+    assert await left_behind(holder, "An exit was left behind") == []
+    assert holder.position(TCS) == 50
 
 
 async def test_a_holdings_stop_is_not_blamed_on_another_leg_that_rests(holder):
