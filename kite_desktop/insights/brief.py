@@ -16,6 +16,7 @@ from kite_desktop.broker.models.row import Row
 from kite_desktop.finance.rupees import rounded
 from kite_desktop.insights import figures
 from kite_desktop.insights.report import Report
+from kite_desktop.insights.stop_coverage import oversized_stops
 from kite_desktop.portfolio.fired_alerts import FiredAlert, fired_since
 from kite_desktop.portfolio.gaps import was_listed
 from kite_desktop.portfolio.pnl import AccountPnl
@@ -34,7 +35,7 @@ _METHOD = (
     "Rupees before charges, at Kite's untimed last prices. Holdings count T1, pledged and MTF "
     "shares and today's purchases; mutual funds are in allocation. Day P&L runs from the previous "
     "close. delivery_trades is what today's CNC and MTF sales made. A negative quantity is short. "
-    "skipped_stops fired but have not filled."
+    "skipped_stops fired but have not filled. oversized_stops would be refused or open a position."
 )
 
 
@@ -75,6 +76,7 @@ def _brief(
     pnl = AccountPnl.of(snapshot, owned)
     latest_first = list(snapshot.orders or ())[::-1]
     expiries = _near_expiries(positions, snapshot.lookup.today)
+    skipped = chain.from_iterable(skipped_stops(snapshot).values())
     alerts = section("fired_alerts", Part.ALERTS, list(map(_fired_alert, fired or ())), 3)
     body = {
         "funds": snapshot.funds and _funds(snapshot.funds),
@@ -83,7 +85,8 @@ def _brief(
         **section("open_positions", Part.POSITIONS, list(map(figures.position, positions)), 20),
         **section("near_expiries", Part.POSITIONS, expiries, 5),
         **section("open_orders", Part.ORDERS, _open_orders(latest_first), 8),
-        "skipped_stops": _skipped_stops(report, snapshot),
+        "skipped_stops": _stops(report, snapshot, "skipped_stops", _open_orders(skipped)),
+        "oversized_stops": _stops(report, snapshot, "oversized_stops", oversized_stops(snapshot)),
         **section("rejections", Part.ORDERS, _rejections(latest_first), 3),
         **section("failed_gtts", Part.GTTS, _failed_gtts(snapshot), 3),
         **({} if fired is None else alerts),
@@ -147,12 +150,11 @@ def _open_orders(orders: Iterable[OrderStatus]) -> list[Row]:
     ]
 
 
-def _skipped_stops(report: Report, snapshot: Snapshot) -> list[Row] | None:
+def _stops(report: Report, snapshot: Snapshot, name: str, found: Iterable[Row]) -> list[Row] | None:
     """None if there seem to be none, but a list that could show one was not read."""
-    rows = _open_orders(chain.from_iterable(skipped_stops(snapshot).values()))
-    lists = (Part.ORDERS, Part.GTTS, Part.POSITIONS, Part.HOLDINGS)
+    rows, lists = list(found), (Part.ORDERS, Part.GTTS, Part.POSITIONS, Part.HOLDINGS)
     is_known = all(was_listed(getattr(snapshot, it)) for it in lists)
-    return report.listed("skipped_stops", rows, 5) if rows or is_known else None
+    return report.listed(name, rows, 5) if rows or is_known else None
 
 
 def _rejections(orders: Iterable[OrderStatus]) -> list[Row]:

@@ -34,7 +34,8 @@ _METHOD = (
     "unfillable_stops (the limit is short of the trigger) don't count; a two-leg GTT counts once. "
     "Shares match across NSE and BSE, with T1, pledged and today's purchases. Largest first; a "
     "negative quantity is short; an option's value is its premium. unmatched_stops close nothing "
-    "held: leftovers or entries. A gap can skip a stop's limit."
+    "held: leftovers or entries. A gap can skip a stop's limit. An over_covered stop would be "
+    "refused or open a position."
 )
 
 
@@ -161,6 +162,18 @@ def _unmatched(snapshot: Snapshot) -> Iterator[Row]:
         if is_spare and _knows_quantity(snapshot, slot):
             terms = {"side": order.transaction_type, "product": order.product}
             yield {"id": order.instrument_id} | terms | _stop(stop)
+
+
+def oversized_stops(snapshot: Snapshot) -> Iterator[Row]:
+    """Where stops are for more than is held, or would sell shares that are no longer held."""
+    ledger = snapshot.ledger
+    for slot in dict.fromkeys(ledger.slot_of(it.order) for it in snapshot.pending):
+        sales = (it for it in ledger.pending(slot) if it.is_stop and not it.order.is_buy)
+        stopped = most_that_can_fill(sales if slot.is_delivery else ledger.stops(slot))
+        held = ledger.held(slot)
+        if stopped > abs(held) + ledger.doubted(slot) and _knows_quantity(snapshot, slot):
+            named = {"id": f"{slot.exchange}:{slot.tradingsymbol}", "product": slot.product}
+            yield named | {"quantity": held, "stop_quantity": stopped}
 
 
 def _stop(stop: PendingOrder) -> Row:

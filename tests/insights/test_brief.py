@@ -237,3 +237,23 @@ async def test_a_stop_that_a_gap_skipped_is_told_from_other_resting_orders(rig, 
     assert len((await ask(assistant, "brief"))["skipped_stops"]) == 1
     break_down(rig, "/portfolio/positions")
     assert (await ask(assistant, "brief"))["skipped_stops"] is None
+
+
+async def test_stops_for_more_than_is_held_are_listed(rig, assistant):
+    trade(rig, "NSE:SBIN", "BUY", 20, "MIS")
+    trade(rig, "NSE:SBIN", "SELL", 20, "MIS", order_type="SL", trigger_price=790, price=785)
+    trade(rig, "NSE:ITC", "SELL", 7, "MIS", order_type="SL", trigger_price=395, price=394)  # entry
+    rig.kite.call(lambda kite: kite.add_gtt("NSE:INFY", [1450, 1600], quantity=100))
+    rig.kite.call(lambda kite: kite.add_gtt("NSE:TCS", [3000], quantity=25))
+    assert (await ask(assistant, "brief"))["oversized_stops"] == []
+
+    trade(rig, "NSE:SBIN", "SELL", 5, "MIS")
+    trade(rig, "NSE:INFY", "SELL", 40, "CNC")
+    rig.kite.call(lambda kite: kite.set_holding("NSE:TCS", 0, 0))
+    found = (await ask(assistant, "brief"))["oversized_stops"]
+
+    sizes = {it["id"]: (it["quantity"], it["stop_quantity"]) for it in found}
+    assert sizes == {"NSE:SBIN": (15, 20), "NSE:INFY": (60, 100), "NSE:TCS": (0, 25)}
+
+    break_down(rig, "/portfolio/positions")
+    assert (await ask(assistant, "brief"))["oversized_stops"] is None
