@@ -90,6 +90,9 @@ class Announcer:
         )
         self._frontend.notify(Notice("Part filled, with no stop yet", body))
 
+    def tell_of_raised_entry(self, news: str) -> None:
+        self._frontend.notify(Notice("Entry raised past its stop", news))
+
     async def close(self) -> None:
         await self.stops_left_behind.close()
         await self._tasks.cancel()

@@ -65,6 +65,7 @@ class Executor:
         is_plain_order = entry.shape == "single" and approval.proposal.actions[0].adds
         if not is_plain_order and any(attempt.has_live_orders for attempt in entry.attempts):
             await sending.look()  # to report what has filled by now
+        overfills.note_raised_entries(approval)
         await overfills.note_late_fills(approval)
 
 
@@ -131,6 +132,9 @@ class _Sending:
 
     def tell_of_part_fill(self, position: int) -> None:
         self.executor.announcer.tell_of_part_fill(self.approval.entry.attempts[position])
+
+    def tell_of_raised_entry(self, news: str) -> None:
+        self.executor.announcer.tell_of_raised_entry(news)
 
     def tell_of_bare_exit(self, position: int) -> None:
         self.executor.left_bare.emit(self.approval, position)

@@ -19,6 +19,27 @@ def noted(entry: Entry) -> str:
     return " ".join(it.problem.reason for it in accepted if it.problem)
 
 
+def past_its_stop(approval: Approval, position: int) -> str | None:
+    """What to say if that step is an entry that has been raised past the stop that follows it."""
+    shown, attempt = approval.assessment.shown, approval.entry.attempts[position]
+    approved = int(attempt.write.get("quantity") or 0)
+    size = sum(
+        (it.quantity if it.is_live else it.filled_quantity) or 0 for it in attempt.orders.values()
+    )
+    if not (0 < approved < size and any(shown.stops_to_follow(position))):
+        return None
+    return (
+        f"'{attempt.headline}' was raised to {grouped(size)}. Its stop does not grow with it, so "
+        f"there is no stop for the other {grouped(size - approved)} unless you set one."
+    )
+
+
+def note_raised_entries(approval: Approval) -> None:
+    for position, attempt in enumerate(approval.entry.attempts):
+        if reason := past_its_stop(approval, position):
+            attempt.problem = Problem(reason=reason)
+
+
 async def note_late_fills(approval: Approval) -> None:
     """On each of a plan's cancellations whose order filled further after it was shown."""
     steps, entry = approval.assessment.shown.steps, approval.entry

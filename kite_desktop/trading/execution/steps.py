@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from kite_desktop.base.errors import UserError
 from kite_desktop.trading.approval.approval import Approval
 from kite_desktop.trading.errors import ApprovalFailed
+from kite_desktop.trading.execution import overfills
 from kite_desktop.trading.execution.browser_handover import MOST_ORDERS_ON_A_PAGE
 from kite_desktop.trading.journal.problem import Problem
 from kite_desktop.trading.proposals.kite_lists import TIME_ON_ORDER_PAGE
@@ -37,6 +38,8 @@ class Sender(Protocol):
 
     def tell_of_part_fill(self, position: int) -> None: ...
 
+    def tell_of_raised_entry(self, news: str) -> None: ...
+
     def tell_of_bare_exit(self, position: int) -> None: ...
 
 
@@ -52,6 +55,7 @@ class StepRunner:
         self._sent_at: dict[int, float] = {}
         self._looked_at = self._clicked_at
         self._told: set[int] = set()
+        self._raises_told: set[str] = set()
 
     async def run(self, sender: Sender) -> None:
         """Return once every step has been sent or held back."""
@@ -99,6 +103,7 @@ class StepRunner:
             if positions:
                 self._start(positions, sender.hand_over(positions, now))
         self._tell(sender)
+        self._tell_of_raised_entries(sender)
         return bool(self._waiting or self._busy or self._filling)
 
     def _start(self, positions: list[int], sending: Awaitable[None]) -> None:
@@ -196,6 +201,14 @@ class StepRunner:
             elif self._is_part_filled_entry(position):
                 self._told.add(position)
                 sender.tell_of_part_fill(position)
+
+    def _tell_of_raised_entries(self, sender: Sender) -> None:
+        """While their stops still wait. After that, the notice of the plan's ending has it."""
+        for position in {earlier for at in self._waiting for earlier in self._steps[at].after}:
+            news = overfills.past_its_stop(self._approval, position)
+            if news and news not in self._raises_told:
+                self._raises_told.add(news)
+                sender.tell_of_raised_entry(news)
 
     def _is_bare_exit(self, position: int) -> bool:
         """Whether an exit or a conversion took a stop order away, and failed or is slow."""

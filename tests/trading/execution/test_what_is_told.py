@@ -142,3 +142,54 @@ async def test_a_late_fill_that_was_sold_in_kite_is_not_said_to_be_held(trader):
     result = await asked.approve()
 
     assert (result["note"], trader.position(TCS)) == ("Every step is done.", before)
+
+
+async def resting_entry(trader, product="MIS"):
+    """The id of an order to buy 20 INFY, whose stop waits for it."""
+    entry = {"instrument": "NSE:INFY", "transaction_type": "BUY", "product": product}
+    asked = await trader.ask("plan enter", **entry, quantity=20, price=1450, stop=1400)
+    await trader.approve_in_time(asked)
+    return trader.live_orders()[0]["order_id"]
+
+
+@pytest.mark.parametrize(("product", "in_kite"), [("MIS", False), ("MIS", True), ("CNC", True)])
+async def test_an_entry_raised_past_its_waiting_stop_is_told_of(trader, product, in_kite):
+    order_id = await resting_entry(trader, product)
+    news = (
+        "'Buy 20 INFY' was raised to 50. Its stop does not grow with it, so there is no stop for "
+        "the other 30 unless you set one."
+    )
+
+    if in_kite:
+        trader.modify_in_kite(order_id, quantity=50)
+    else:
+        await trader.do("orders modify", order_id=order_id, quantity=50)
+    await trader.in_time(trader.titles)
+    trader.kite.fill_order(order_id)
+    await trader.at_rest()
+
+    assert await trader.notice("Entry raised past its stop") == news
+    assert news in await trader.notice("More than was shown")
+    assert [it["quantity"] for it in trader.live_orders()] + trader.active_gtts() == [20]
+
+
+async def test_a_raised_entry_is_told_of_though_it_fills_before_it_is_seen(trader):
+    order_id = await resting_entry(trader)
+
+    trader.modify_in_kite(order_id, quantity=50)
+    trader.kite.fill_order(order_id, 20)
+    await trader.at_rest()
+
+    assert "no stop for the other 30" in await trader.notice("More than was shown")
+
+
+async def test_an_entry_that_was_raised_and_lowered_again_ends_as_any_other(trader):
+    order_id = await resting_entry(trader)
+    trader.modify_in_kite(order_id, quantity=50)
+    await trader.in_time(trader.titles)
+
+    trader.modify_in_kite(order_id, quantity=20)
+    trader.kite.fill_order(order_id)
+    await trader.at_rest()
+
+    assert trader.titles() == ["Entry raised past its stop", "Plan sent"]
