@@ -137,16 +137,9 @@ def _how_many(wrong: list[Attempt], entry: Entry) -> str:
     return f"{len(wrong)} of {counted(len(entry.attempts), 'step')} did not happen as approved"
 
 
-def _came_to_nothing(attempt: Attempt) -> bool:
-    has_ended = attempt.status in ("unsent", "refused", "rejected", "cancelled")
-    was_a_change = attempt.state == "accepted" and attempt.write.method != "POST"
-    is_unfilled = all(it.filled_quantity == 0 for it in attempt.orders.values())  # None is unknown
-    return has_ended and attempt.went_wrong and is_unfilled and not was_a_change
-
-
 def _notice(entry: Entry, wrong: list[Attempt], left: str) -> Notice:
     """What is left comes early, since a desktop cuts a long notification short."""
-    is_void = all(map(_came_to_nothing, entry.attempts))
+    is_void = all(it.came_to_nothing for it in entry.attempts)
     title = _TROUBLE_TITLES.get(entry.status, "Nothing was done" if is_void else "Only partly done")
     first = min(wrong, key=lambda attempt: attempt.state == "unsent")
     how = plain(entry.failure or first.summary, 220).rstrip(".")

@@ -87,7 +87,8 @@ class Attempt(BaseModel):
     existing_ids: list[str] = []  # what was at Kite before, or is another attempt's
     history_length: int = 0  # of a modified order, just before
     receipt: Receipt = {}
-    problem: Problem | None = None  # why it is unsent, refused or unknown
+    # Why it is unsent, refused or unknown; or, if accepted, how it came to more than was shown.
+    problem: Problem | None = None
     address_refusal: str | None = None  # Kite's words, kept if it then goes by Kite's own page
     orders: dict[str, Progress] = {}
     dismissed: bool = False
