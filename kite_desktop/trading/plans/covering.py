@@ -1,6 +1,7 @@
 """Fitting the stops that a position already has to the quantity and the levels that are wanted."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -34,7 +35,7 @@ class _Existing:
     can_resize: bool
 
 
-def cover_once(stops: Stops, quantity: int, levels: Levels) -> None:
+def cover_once(stops: Stops, quantity: int, levels: Levels, after: Iterable[int] = ()) -> None:
     """Add the steps after which that quantity, and no more, has a stop."""
     draft, room = stops.draft, quantity
     sizes: dict[_Existing, int] = {}
@@ -47,7 +48,7 @@ def cover_once(stops: Stops, quantity: int, levels: Levels) -> None:
         sizes[old] += more
         room -= more
     # What shrinks goes first, so that the stops are at no time for more than is held.
-    shrunk: list[int] = []
+    shrunk = list(after)
     for old in sorted(sizes, key=lambda it: sizes[it] >= it.quantity):
         if action := _change(stops, old, sizes[old], levels):
             step = draft.add(action, shrunk)

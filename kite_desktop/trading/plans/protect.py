@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Collection
 from decimal import Decimal
 from typing import Annotated, Self
 
@@ -11,6 +10,7 @@ from pydantic import Field, model_validator
 from kite_desktop.accounts.account import Account
 from kite_desktop.arguments.types import Arguments, Number, Price, Symbol
 from kite_desktop.base.text import counted
+from kite_desktop.broker.models.order_status import OrderStatus
 from kite_desktop.finance.rupees import grouped
 from kite_desktop.portfolio.gaps import all_known_about, unreadable_symbols
 from kite_desktop.portfolio.ledger import Slot
@@ -28,6 +28,7 @@ from kite_desktop.trading.plans.reading import (
 )
 from kite_desktop.trading.plans.stops import NO_TARGET_FOR_MIS, Stops
 from kite_desktop.trading.proposals.gtts.actions import PlaceGtt
+from kite_desktop.trading.proposals.orders.cancel import CancelOrder
 from kite_desktop.trading.proposals.proposal import MOST_STEPS, Proposal
 
 Percent = Annotated[Number, number_within(1000, "a percentage above 0, such as 8")]
@@ -79,14 +80,14 @@ def plan_protect(request: ProtectRequest, snapshot: Snapshot) -> Proposal:
     if chosen and not snapshot.has(Part.ALERTS):
         draft.warn("Kite did not list the alerts, so one that acts as a stop was not counted.")
     outcomes: dict[Slot, str] = {}
+    skipped = skipped_stops(snapshot)
     # The largest come first, in case not all fit in one approval.
     for slot in sorted(chosen, key=lambda it: -_value(it, snapshot)):
         start = len(draft.steps)
         with draft.item(slot.tradingsymbol, is_required=bool(chosen[slot])):
-            _protect(draft, slot, request, chosen[slot])
+            _protect(draft, slot, request, chosen[slot], skipped.get(slot, []))
         if draft.steps[start:]:
             outcomes[slot] = _outcome(draft, slot, start)
-    _note_skipped_stops(draft, chosen)
     has_targets = bool(request.target_percent) or all(it and it.target for it in chosen.values())
     headline = _headline(outcomes, has_targets=has_targets)
     return draft.finish(headline, if_empty="There is no stop to place or change")
@@ -122,7 +123,13 @@ def _check_names(draft: Draft, request: ProtectRequest, chosen: dict[Slot, OneSt
         )
 
 
-def _protect(draft: Draft, slot: Slot, request: ProtectRequest, given: OneStop | None) -> None:
+def _protect(
+    draft: Draft,
+    slot: Slot,
+    request: ProtectRequest,
+    given: OneStop | None,
+    skipped: list[OrderStatus],
+) -> None:
     snapshot = draft.snapshot
     lists = (snapshot.orders, snapshot.positions, snapshot.gtts, snapshot.holdings)
     if not all_known_about(slot.tradingsymbol, (it for it in lists if it and not it.is_null)):
@@ -144,7 +151,7 @@ def _protect(draft: Draft, slot: Slot, request: ProtectRequest, given: OneStop |
         assert request.stop_percent
         target = stops.target_at(request.target_percent) if request.target_percent else None
         levels = Levels(stops.stop_at(request.stop_percent), target, are_exact=False)
-    cover_once(stops, quantity, levels)
+    cover_once(stops, quantity, levels, after=_cancel_skipped(draft, skipped))
     new = sum(type(step.action) is PlaceGtt for step in draft.steps)
     if new and new + sum(row.is_active for row in snapshot.gtts or ()) > _MOST_ACTIVE_GTTS:
         raise Unworkable(f"Kite allows {_MOST_ACTIVE_GTTS} active GTTs")
@@ -161,14 +168,11 @@ def _is_a_hedge(slot: Slot, snapshot: Snapshot) -> bool:
     return is_long_option and ledger.shortfall(contract, contract.danger_if_short).short > 0
 
 
-def _note_skipped_stops(draft: Draft, chosen: Collection[Slot]) -> None:
-    for slot, rows in skipped_stops(draft.snapshot).items():
-        for row in rows if slot in chosen else ():
-            draft.leave_out(
-                f"{row.tradingsymbol} order {row.order_id}",
-                "a stop that fired and has not filled stays open, and could fill as well as "
-                "another stop, so cancel it or exit",
-            )
+def _cancel_skipped(draft: Draft, skipped: list[OrderStatus]) -> list[int]:
+    """A stop that fired and still rests could fill as well as the one that takes its place."""
+    if any(row.is_cover_stop for row in skipped):  # cancelling that would exit at the market
+        raise Unworkable("its cover order's stop has fired and not filled, so exit it")
+    return [draft.add(CancelOrder.of(row, draft.snapshot.lookup)) for row in skipped]
 
 
 def _where(slot: Slot, snapshot: Snapshot) -> Slot:

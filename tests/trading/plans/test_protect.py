@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.scenes import stop_order
 from tests.support.trader import limit, market
 from tests.trading.plans.scenes import INFY, TCS, gtts, hold, stopped
 
@@ -186,17 +187,37 @@ async def test_of_two_stops_for_the_same_shares_the_tighter_is_kept(trader):
     assert gtts(trader) == [([3100], [3100], 10)]
 
 
-async def test_a_stop_that_a_gap_skipped_is_named_beside_the_new_one(trader):
+async def test_a_gtt_that_a_gap_skipped_makes_way_for_the_new_stop(trader):
     trader.kite.add_gtt(INFY, [1450], quantity=100)
     trader.kite.pin_price(INFY, 1420)
-    (skipped,) = trader.kite.orders()
 
-    result = await trader.do("plan protect", instruments=[INFY], stop_percent=5)
-    other = await trader.do("plan protect", instruments=[TCS], stop_percent=5)
+    await trader.do("plan protect", instruments=[TCS], stop_percent=5)
+    assert len(trader.live_orders()) == 1
+    await trader.do("plan protect", instruments=[INFY], stop_percent=5)
 
-    (note,) = result["left_out"]
-    assert note.startswith(f"INFY order {skipped['order_id']}: a stop that fired and has not")
-    assert "left_out" not in other
+    assert (trader.live_orders(), sorted(trader.active_gtts())) == ([], [25, 100])
+
+
+async def test_a_skipped_stop_order_and_the_new_one_cannot_both_fill(holder):
+    holder.kite.place_order(**stop_order(100, 3100))
+    holder.kite.pin_price(TCS, 3000)
+
+    await holder.do("plan protect", product="MIS", stop_percent=1)
+    for price in (3150, 2970):
+        holder.kite.pin_price(TCS, price)
+
+    assert (holder.position(TCS), holder.live_orders()) == (0, [])
+
+
+async def test_no_new_stop_follows_a_skipped_one_that_fills_during_the_dialog(holder):
+    holder.kite.place_order(**stop_order(100, 3100))
+    holder.kite.pin_price(TCS, 3000)
+    asked = await holder.ask("plan protect", product="MIS", stop_percent=1)
+    holder.kite.pin_price(TCS, 3150)
+
+    await holder.approve_in_time(asked)
+
+    assert (holder.position(TCS), holder.live_orders()) == (0, [])
 
 
 async def test_a_hedge_gets_a_stop_only_when_it_is_named(trader):
