@@ -26,8 +26,10 @@ def _was_a_stop_order(row: OrderStatus) -> bool:
 
 
 def _orders_of_gtt_stops(snapshot: Snapshot) -> Iterator[str]:
+    """But for any that has been repriced, which now rests where the person wants it."""
     for gtt in snapshot.gtts or ():
         if any(it.order_id for it in gtt.orders):
             for leg, placed in zip(in_gtt(gtt.gtt, str(gtt.id)), gtt.orders, strict=False):
-                if placed.order_id and leg.is_adverse:
-                    yield placed.order_id
+                row = snapshot.order(placed.order_id) if placed.order_id else None
+                if row and leg.is_adverse and row.order.limit == leg.order.limit:
+                    yield row.order_id

@@ -21,7 +21,7 @@ from kite_desktop.trading.planning.stops import cuts, spared, stops_of
 from kite_desktop.trading.proposals.proposal import Step
 from kite_desktop.trading.proposals.resizing import resize
 from kite_desktop.trading.risk import daily_loss, limits
-from kite_desktop.trading.risk.changes import added_risk, passed_stop, worsening
+from kite_desktop.trading.risk.changes import added_risk, passed_stop, passed_successor, worsening
 from kite_desktop.trading.risk.effect import Effect, effect_of
 from kite_desktop.trading.risk.exposure import cut_to_fit
 from kite_desktop.trading.risk.value import ZERO, total
@@ -62,6 +62,8 @@ class LastCheck:
         if position in self._shown.idle and (not step.refits or position in self.reading.unchecked):
             raise self._nothing_left(position)
         step.action.verify(snapshot)
+        if reason := passed_successor(self._shown, position, snapshot):
+            raise changed(reason)
         # Nor is a stop taken away for a reversal or conversion that the loss limit would refuse.
         for at in (position, *self._cleared_by(position), *self._conversions_after(position)):
             checked = None if at in self.reading.unchecked else snapshot

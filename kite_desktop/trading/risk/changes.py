@@ -31,6 +31,18 @@ def passed_stop(exposure: Exposure, position: int, snapshot: Snapshot) -> str | 
     return None
 
 
+def passed_successor(exposure: Exposure, position: int, snapshot: Snapshot) -> str | None:
+    """Why that cancellation would leave nothing in its order's place."""
+    for stop in exposure.stops_to_take_over(position):
+        last, trigger = snapshot.last_price(stop.order.instrument_id), stop.trigger
+        if last and trigger and (last.value - trigger) * stop.order.signed_quantity >= 0:
+            return (
+                f"{stop.order.tradingsymbol} is at {price(last.value)}, which is past the new stop "
+                f"of {price(trigger)}, so the old order stays."
+            )
+    return None
+
+
 def added_risk(shown: Exposure, position: int, now: Effect) -> str | None:
     """Why that entry would lose much more at its stop than was shown."""
     for was, trigger in shown.stops_to_follow(position):
