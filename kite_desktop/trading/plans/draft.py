@@ -101,17 +101,18 @@ class Draft:
 
     @contextlib.contextmanager
     def item(self, name: str, *, is_required: bool = False) -> Iterator[None]:
-        """One instrument's steps, taken whole or not at all.
+        """One instrument's steps and warnings, taken whole or not at all.
 
         If they are unworkable it is left out or, where it is required, the plan is refused.
         """
         count, after, reserved = len(self.steps), self.after.copy(), self.reserved
+        warned = len(self.validator.warnings)
         try:
             yield
             if len(self.steps) + self.reserved > MOST_STEPS:
                 raise Unworkable(_NO_ROOM)
         except Unworkable as reason:
-            del self.steps[count:]
+            del self.steps[count:], self.validator.warnings[warned:]
             self.after, self.reserved = after, reserved
             if is_required:
                 self.validator.faults.append(f"{name}: {reason}")

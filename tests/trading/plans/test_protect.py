@@ -213,6 +213,19 @@ async def test_a_futures_skipped_gtt_is_cancelled_unless_it_was_repriced(trader,
     assert ([it["price"] for it in trader.live_orders()], trader.active_gtts()) == (resting, [130])
 
 
+async def test_a_position_that_is_left_out_is_not_said_to_lose_its_skipped_stop(trader):
+    future = long_future(trader, 25000)
+    trader.kite.pin_price(future, 24500)
+    trader.kite.add_gtt(future, [24000], trailing_points=50, quantity=195, product="NRML")
+
+    shown = await trader.call(
+        "plan protect", instruments=[future, INFY], stop_percent=5, preview=True
+    )
+
+    assert "can only be changed in Kite" in shown["left_out"][0]
+    assert "cancelled first" not in str(shown)
+
+
 async def test_a_skipped_stop_stays_if_the_price_passes_the_new_one(holder):
     holder.kite.place_order(**stop_order(100, 3100))
     holder.kite.pin_price(TCS, 3000)
