@@ -7,7 +7,7 @@ from datetime import datetime
 
 from kite_desktop.base.errors import InvalidInput
 from kite_desktop.broker.market_hours import closed_note
-from kite_desktop.broker.models.order_status import Phase
+from kite_desktop.broker.models.order_status import OrderStatus, Phase
 from kite_desktop.portfolio.ledger import Ledger, Slot
 from kite_desktop.portfolio.pending import PendingOrder, Source, most_that_can_fill
 from kite_desktop.portfolio.snapshot import Snapshot
@@ -92,20 +92,25 @@ def check_no_bracket(steps: Sequence[Step], snapshot: Snapshot) -> None:
 
 
 def check_not_closed(steps: Sequence[Step], snapshot: Snapshot, now: datetime) -> None:
-    """An after-market order is not taken away for an exit that Kite is sure to refuse.
-
-    That it is still queued bears out our table of hours, which alone would not block an exit.
-    """
+    """An after-market order is not taken away for an exit that Kite is sure to refuse."""
     cleared = (steps[at] for step in steps if step.at_market for at in step.after)
     for old in (each for step in cleared for each in step.action.replaces):
         row = snapshot.order(old.source.id)
-        is_queued = row and row.variety == "amo" and row.phase is Phase.ON_ITS_WAY
-        if is_queued and (closed := closed_note(old.order.exchange, now)):
+        if row and (closed := closed_while_queued(row, now)):
             raise InvalidInput(
                 f"{closed}, so Kite would refuse the exit from {old.order.tradingsymbol} after its "
                 f"after-market order {old.source.id} had been cancelled. Keep that order, or "
                 "cancel it by its id and place another, or exit at the open. Nothing was sent."
             )
+
+
+def closed_while_queued(row: OrderStatus, now: datetime) -> str | None:
+    """Until when its exchange is closed, if it is an after-market order that is still queued.
+
+    That it is queued bears out our table of hours, which alone would not block an exit.
+    """
+    is_queued = row.variety == "amo" and row.phase is Phase.ON_ITS_WAY
+    return closed_note(row.order.exchange, now) if is_queued else None
 
 
 def stops_of(slot: Slot, held: int, ledger: Ledger, snapshot: Snapshot) -> list[PendingOrder]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Self
 
@@ -10,11 +11,13 @@ from pydantic import Field, model_validator
 from kite_desktop.accounts.account import Account
 from kite_desktop.arguments.types import Number, Price, Symbol
 from kite_desktop.base.text import counted
+from kite_desktop.broker.market_hours import closed_note
 from kite_desktop.catalog.instrument import split_id
 from kite_desktop.finance.rupees import digits, grouped
 from kite_desktop.portfolio.gaps import unreadable_symbols
 from kite_desktop.portfolio.ledger import Slot
 from kite_desktop.portfolio.snapshot import Part, Snapshot
+from kite_desktop.trading.planning.stops import closed_while_queued
 from kite_desktop.trading.plans import naming
 from kite_desktop.trading.plans.arguments import Instruments, PlanRequest, Product, number_within
 from kite_desktop.trading.plans.closing import close, live_orders, sellable, why_not_all
@@ -58,20 +61,24 @@ async def propose_exit(account: Account, request: ExitRequest) -> Proposal:
 
     needed = [Part.POSITIONS, Part.ORDERS, *[Part.HOLDINGS] * _may_sell_holdings(request)]
     snapshot = await read_for_plan(account, needed, quoting, needs_quotes)
-    return await asyncio.to_thread(plan_exit, request, snapshot)
+    now = None if account.is_practice else account.clock.now()  # which trades at all hours
+    return await asyncio.to_thread(plan_exit, request, snapshot, now)
 
 
-def plan_exit(request: ExitRequest, snapshot: Snapshot) -> Proposal:
+def plan_exit(request: ExitRequest, snapshot: Snapshot, now: datetime | None) -> Proposal:
     require(snapshot, Part.POSITIONS)
     draft, ledger = Draft(snapshot), snapshot.ledger
     slots, fraction = _chosen(request, snapshot), request.fraction or Decimal(1)
     _note_what_is_not_chosen(draft, request, slots)
     slots = _without_the_doubtful(draft, slots)
+    stuck = _queued_on_closed_exchanges(slots, snapshot, now) if now else {}
     lagging: set[str | None] = set()  # underlyings whose shorts are cut by less than was asked
     # Shorts come first, so that it is known how much of their cover can go.
     for slot in sorted(slots, key=lambda it: _turn(it, snapshot)):
         held, underlying = ledger.held(slot), ledger.contract(slot).underlying
         with draft.item(slot.tradingsymbol, is_required=bool(request.price)):
+            if slot in stuck:
+                raise Unworkable(f"{stuck[slot]}, so it and its after-market order stay")
             quantity = _quantity(draft, slot, fraction)
             if quantity and (lagging & {underlying, None}):
                 quantity = _sparing_cover(draft, slot, quantity)
@@ -138,6 +145,21 @@ def _without_the_doubtful(draft: Draft, slots: list[Slot]) -> list[Slot]:
         rest = "it needs a plan of its own" if slot in held else "its open orders stay"
         draft.leave_out(slot.tradingsymbol, f"a row that bears on it could not be read, so {rest}")
     return kept
+
+
+def _queued_on_closed_exchanges(
+    slots: list[Slot], snapshot: Snapshot, now: datetime
+) -> dict[Slot, str]:
+    """The gate refuses an exit from these. They must not hold up one on an open exchange."""
+    held = [slot for slot in slots if snapshot.ledger.held(slot)]
+    if all(closed_note(slot.exchange, now) for slot in held):
+        return {}
+    return {
+        slot: closed
+        for row in live_orders(snapshot)
+        if (closed := closed_while_queued(row, now))
+        if (slot := snapshot.ledger.slot_of(row.order)) in held
+    }
 
 
 def _turn(slot: Slot, snapshot: Snapshot) -> tuple[bool, bool, bool]:
