@@ -85,8 +85,8 @@ def _brief(
         **section("open_positions", Part.POSITIONS, list(map(figures.position, positions)), 20),
         **section("near_expiries", Part.POSITIONS, expiries, 5),
         **section("open_orders", Part.ORDERS, _open_orders(latest_first), 8),
-        "skipped_stops": _stops(report, snapshot, "skipped_stops", _open_orders(skipped)),
-        "oversized_stops": _stops(report, snapshot, "oversized_stops", oversized_stops(snapshot)),
+        **_stops(report, snapshot, "skipped_stops", _open_orders(skipped)),
+        **_stops(report, snapshot, "oversized_stops", list(oversized_stops(snapshot))),
         **section("rejections", Part.ORDERS, _rejections(latest_first), 3),
         **section("failed_gtts", Part.GTTS, _failed_gtts(snapshot), 3),
         **({} if fired is None else alerts),
@@ -150,11 +150,11 @@ def _open_orders(orders: Iterable[OrderStatus]) -> list[Row]:
     ]
 
 
-def _stops(report: Report, snapshot: Snapshot, name: str, found: Iterable[Row]) -> list[Row] | None:
-    """None if there seem to be none, but a list that could show one was not read."""
-    rows, lists = list(found), (Part.ORDERS, Part.GTTS, Part.POSITIONS, Part.HOLDINGS)
+def _stops(report: Report, snapshot: Snapshot, name: str, rows: list[Row]) -> Row:
+    """A section on stops. Null if it seems empty, but a list that could show one was not read."""
+    lists = (Part.ORDERS, Part.GTTS, Part.POSITIONS, Part.HOLDINGS)
     is_known = all(was_listed(getattr(snapshot, it)) for it in lists)
-    return report.listed(name, rows, 5) if rows or is_known else None
+    return {name: report.listed(name, rows, 5) if rows or is_known else None}
 
 
 def _rejections(orders: Iterable[OrderStatus]) -> list[Row]:

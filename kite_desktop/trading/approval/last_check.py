@@ -20,6 +20,7 @@ from kite_desktop.trading.errors import ApprovalFailed, changed
 from kite_desktop.trading.planning.stops import cuts, spared, stops_of
 from kite_desktop.trading.proposals.proposal import Step
 from kite_desktop.trading.proposals.resizing import resize
+from kite_desktop.trading.review import wording
 from kite_desktop.trading.risk import daily_loss, limits
 from kite_desktop.trading.risk.changes import added_risk, passed_stop, passed_successor, worsening
 from kite_desktop.trading.risk.effect import Effect, effect_of
@@ -27,7 +28,7 @@ from kite_desktop.trading.risk.exposure import cut_to_fit
 from kite_desktop.trading.risk.value import ZERO, total
 
 _STILL_HELD = "What it protects is still held, so it stays."
-_NOUNS = {"order": "stop order", "gtt": "GTT", "alert": "alert"}
+_NOUNS = wording.SOURCES | {"order": "stop order"}
 
 
 class _NothingLeft(ApprovalFailed):

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from kite_desktop.broker.models.order import Order
 from kite_desktop.finance.rupees import grouped, price
 from kite_desktop.portfolio.snapshot import Snapshot
 from kite_desktop.trading.review import wording
@@ -22,24 +23,27 @@ def worsening(shown: Effect, now: Effect) -> str | None:
 def passed_stop(exposure: Exposure, position: int, snapshot: Snapshot) -> str | None:
     """Why that entry would be left with no stop: Kite takes none that the price has passed."""
     for entry, trigger in exposure.stops_to_follow(position):
-        last = snapshot.last_price(entry.order.instrument_id)
-        if last and (last.value - trigger) * entry.order.signed_quantity <= 0:
-            return (
-                f"{entry.order.tradingsymbol} is at {price(last.value)}, which is past its stop "
-                f"of {price(trigger)}."
-            )
+        if where := _price_past(entry.order, trigger, entry.order.signed_quantity, snapshot):
+            return f"{where}, which is past its stop of {price(trigger)}."
     return None
 
 
 def passed_successor(exposure: Exposure, position: int, snapshot: Snapshot) -> str | None:
     """Why that cancellation would leave nothing in its order's place."""
     for stop in exposure.stops_to_take_over(position):
-        last, trigger = snapshot.last_price(stop.order.instrument_id), stop.trigger
-        if last and trigger and (last.value - trigger) * stop.order.signed_quantity >= 0:
+        order, trigger = stop.order, stop.trigger
+        if trigger and (where := _price_past(order, trigger, -order.signed_quantity, snapshot)):
             return (
-                f"{stop.order.tradingsymbol} is at {price(last.value)}, which is past the new stop "
-                f"of {price(trigger)}, so the old order stays."
+                f"{where}, which is past the new stop of {price(trigger)}, so the old order stays."
             )
+    return None
+
+
+def _price_past(order: Order, trigger: Decimal, held: int, snapshot: Snapshot) -> str | None:
+    """Such as "TCS is at ₹2,950.00", if that is at or past the stop of a position of `held`."""
+    last = snapshot.last_price(order.instrument_id)
+    if last and (last.value - trigger) * held <= 0:
+        return f"{order.tradingsymbol} is at {price(last.value)}"
     return None
 
 
