@@ -150,10 +150,10 @@ def _without_the_doubtful(draft: Draft, slots: list[Slot]) -> list[Slot]:
 def _queued_on_closed_exchanges(
     slots: list[Slot], snapshot: Snapshot, now: datetime
 ) -> dict[Slot, str]:
-    """The gate refuses an exit from these. They must not hold up one on an open exchange."""
-    held = [slot for slot in slots if snapshot.ledger.held(slot)]
-    if all(closed_note(slot.exchange, now) for slot in held):
+    """The gate refuses an exit from these. They must not hold up a step on an open exchange."""
+    if all(closed_note(slot.exchange, now) for slot in slots):
         return {}
+    held = [slot for slot in slots if snapshot.ledger.held(slot)]
     return {
         slot: closed
         for row in live_orders(snapshot)

@@ -289,6 +289,19 @@ async def test_a_queued_order_on_a_closed_exchange_holds_up_no_exit_on_an_open_o
     assert "NFO is closed until 09:15 tomorrow" in left_out
 
 
+async def test_a_queued_order_on_a_closed_exchange_holds_up_no_cancellation_elsewhere(trader):
+    nifty, crude = hold(trader, trader.future("NIFTY"), 65), trader.future("CRUDEOIL")
+    trader.clock.advance(9 * 3600)
+    trader.kite.place_order(**market(nifty, -65, variety="amo"))
+    queued = trader.live_orders()
+    below = int(trader.kite.price(crude) * 0.99)
+    trader.kite.place_order(**market(crude, 1, order_type="LIMIT", price=below))
+
+    await trader.do("plan exit", all=True)
+
+    assert trader.live_orders() == queued
+
+
 async def test_orders_that_stay_are_not_passed_off_as_one(trader):
     trader.kite.add_gtt("NSE:INFY", [1400], quantity=100)
     trader.kite.place_order(**market("NSE:INFY", -20, "CNC", order_type="LIMIT", price=1550))
