@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kite_desktop.broker.models.order import Order
 from kite_desktop.broker.models.order_status import OrderStatus, Phase
 from kite_desktop.portfolio.ledger import Slot
 from kite_desktop.portfolio.pending import in_gtt
@@ -26,10 +27,14 @@ def _was_a_stop_order(row: OrderStatus) -> bool:
 
 
 def _orders_of_gtt_stops(snapshot: Snapshot) -> Iterator[str]:
-    """But for any that has been repriced, which now rests where the person wants it."""
+    """But for any that the person has moved away from the market, which is now a target."""
     for gtt in snapshot.gtts or ():
         if any(it.order_id for it in gtt.orders):
             for leg, placed in zip(in_gtt(gtt.gtt, str(gtt.id)), gtt.orders, strict=False):
                 row = snapshot.order(placed.order_id) if placed.order_id else None
-                if row and leg.is_adverse and row.order.limit == leg.order.limit:
+                if row and leg.is_adverse and not _is_moved_away(row.order, leg.order):
                     yield row.order_id
+
+
+def _is_moved_away(now: Order, was: Order) -> bool:
+    return bool(now.limit and was.limit and (now.limit - was.limit) * now.signed_quantity < 0)

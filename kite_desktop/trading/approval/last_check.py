@@ -50,11 +50,12 @@ class LastCheck:
 
     async def read(self, position: int, since: float) -> None:
         """Read what the step depends on, as of `since` or later."""
-        attempt = self._approval.entry.attempts[position]
+        account, attempts = self._approval.account, self._approval.entry.attempts
+        checked = (position, *self._shown.successors(position))
         cleared = (*self._cleared_by(position), *self._conversions_after(position))
         await asyncio.gather(
-            self._shown.steps[position].action.reread(self._approval.account, attempt),
-            *(self.reading.refresh(each, since) for each in (position, *cleared)),
+            *(self._shown.steps[at].action.reread(account, attempts[at]) for at in checked),
+            *(self.reading.refresh(at, since) for at in (*checked, *cleared)),
         )
 
     def judge(self, position: int) -> Step:
@@ -65,6 +66,8 @@ class LastCheck:
         step.action.verify(snapshot)
         if reason := passed_successor(self._shown, position, snapshot):
             raise changed(reason)
+        for at in self._shown.successors(position):
+            self._shown.steps[at].action.verify(snapshot)
         # Nor is a stop taken away for a reversal or conversion that the loss limit would refuse.
         for at in (position, *self._cleared_by(position), *self._conversions_after(position)):
             checked = None if at in self.reading.unchecked else snapshot

@@ -37,7 +37,7 @@ class LastReading:
         vital = readings.vital_parts(step, effect)
         vital |= daily_loss.parts_for(self._approval.account, effect)
         parts = readings.parts_to_check(step, effect) | vital
-        if any((*self._shown.stops_to_follow(position), *self._shown.stops_to_take_over(position))):
+        if any(self._shown.stops_to_follow(position)) or self._shown.successors(position):
             parts.add(Part.QUOTES)
         times = self._times(parts, since)
         earlier = (self._shown.steps[at] for at in step.after)

@@ -151,7 +151,7 @@ def _protect(
         assert request.stop_percent
         target = stops.target_at(request.target_percent) if request.target_percent else None
         levels = Levels(stops.stop_at(request.stop_percent), target, are_exact=False)
-    cover_once(stops, quantity, levels, after=_clear_skipped(draft, slot, skipped))
+    cover_once(stops, quantity, levels, after=_cancel_skipped(draft, skipped))
     new = sum(type(step.action) is PlaceGtt for step in draft.steps)
     if new and new + sum(row.is_active for row in snapshot.gtts or ()) > _MOST_ACTIVE_GTTS:
         raise Unworkable(f"Kite allows {_MOST_ACTIVE_GTTS} active GTTs")
@@ -168,20 +168,14 @@ def _is_a_hedge(slot: Slot, snapshot: Snapshot) -> bool:
     return is_long_option and ledger.shortfall(contract, contract.danger_if_short).short > 0
 
 
-def _clear_skipped(draft: Draft, slot: Slot, skipped: list[OrderStatus]) -> list[int]:
-    """A stop that fired and still rests could fill as well as the one that takes its place."""
+def _cancel_skipped(draft: Draft, skipped: list[OrderStatus]) -> list[int]:
+    """A stop that fired and still rests could fill as well as the new one, or tie up its shares."""
     if any(row.is_cover_stop for row in skipped):  # cancelling that would exit at the market
         raise Unworkable("its cover order's stop has fired and not filled, so exit it")
-    steps = []
     for row in skipped:
         name = f"{row.tradingsymbol} order {row.order_id}"
-        if slot.is_delivery:  # shares can't go short, so their stop waits for no cancellation
-            reason = "a stop that fired and has not filled stays open, so cancel it or exit"
-            draft.leave_out(name, reason)
-        else:
-            draft.warn(f"{name} is a stop that fired and has not filled, so it is cancelled first.")
-            steps.append(draft.add(CancelOrder.of(row, draft.snapshot.lookup)))
-    return steps
+        draft.warn(f"{name} is a stop that fired and has not filled, so it is cancelled.")
+    return [draft.add(CancelOrder.of(row, draft.snapshot.lookup)) for row in skipped]
 
 
 def _where(slot: Slot, snapshot: Snapshot) -> Slot:

@@ -30,7 +30,8 @@ def passed_stop(exposure: Exposure, position: int, snapshot: Snapshot) -> str | 
 
 def passed_successor(exposure: Exposure, position: int, snapshot: Snapshot) -> str | None:
     """Why that cancellation would leave nothing in its order's place."""
-    for stop in exposure.stops_to_take_over(position):
+    adds = (it for at in exposure.successors(position) for it in exposure.steps[at].action.adds)
+    for stop in (it for it in adds if it.is_stop):
         order, trigger = stop.order, stop.trigger
         if trigger and (where := _price_past(order, trigger, -order.signed_quantity, snapshot)):
             return (

@@ -134,12 +134,17 @@ class Exposure:
                     if is_its_own and is_new and stop.pending.trigger:
                         yield entry, stop.pending.trigger
 
-    def stops_to_take_over(self, position: int) -> Iterator[PendingOrder]:
-        """If that step cancels a resting order: each stop that waits to take its place."""
-        if any(it.is_on_the_market for it in self.steps[position].action.replaces):
-            for step in self.steps:
-                if position in step.after and not step.follows:
-                    yield from (it for it in step.action.adds if it.is_stop)
+    def successors(self, position: int) -> list[int]:
+        """If that step cancels a resting order: the steps that wait to put a stop in its place."""
+        action = self.steps[position].action
+        if action.adds or not any(it.is_on_the_market for it in action.replaces):
+            return []
+        return [
+            at
+            for at, step in enumerate(self.steps)
+            if position in step.after and not step.follows
+            if any(it.is_stop for it in step.action.adds)
+        ]
 
     def _cost(self, pick: Callable[[Cost], Amount]) -> Amount:
         """Over the steps that were asked for."""

@@ -3,6 +3,7 @@
 import pytest
 
 from kite_desktop.broker.route import Route
+from kite_desktop.trading.proposals.kite_lists import TIME_ON_ORDER_PAGE
 from tests.support.assistant import value_of
 from tests.support.kite_pages import finish_on_kite
 from tests.support.trader import limit
@@ -123,3 +124,22 @@ async def test_so_does_a_conversion(trader):
 
     await trader.in_time(lambda: asked.approval.finished.is_set())
     assert positions(trader) == stopped(trader) == {(TCS, "CNC"): 100}
+
+
+@pytest.mark.parametrize("is_cancelled", [True, False])
+async def test_a_holding_gets_its_new_stop_whatever_is_done_with_a_skipped_one(
+    trader, is_cancelled
+):
+    held = sellable(trader)[INFY, "CNC"]
+    trader.kite.add_gtt(INFY, [1450], quantity=held)
+    trader.kite.pin_price(INFY, 1420)
+    await approved(trader, "plan protect", instruments=[INFY], stop_percent=5)
+    assert "INFY" in await trader.notice("Do this in Kite's order book")
+
+    if is_cancelled:
+        trader.cancel_in_kite(trader.live_orders()[0]["order_id"])
+    else:
+        trader.clock.advance(TIME_ON_ORDER_PAGE.total_seconds())
+
+    await trader.in_time(trader.active_gtts)
+    assert (trader.active_gtts(), bool(trader.live_orders())) == ([held], not is_cancelled)

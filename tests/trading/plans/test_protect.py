@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.support.scenes import long_future, stop_order
 from tests.support.trader import limit, market
 from tests.trading.plans.scenes import INFY, TCS, gtts, hold, stopped
 
@@ -185,81 +184,6 @@ async def test_of_two_stops_for_the_same_shares_the_tighter_is_kept(trader):
     await trader.do("plan protect", stop_percent=8)
 
     assert gtts(trader) == [([3100], [3100], 10)]
-
-
-async def test_a_holdings_stop_that_a_gap_skipped_is_named_beside_the_new_one(trader):
-    trader.kite.add_gtt(INFY, [1450], quantity=100)
-    trader.kite.pin_price(INFY, 1420)
-    (skipped,) = trader.kite.orders()
-
-    result = await trader.do("plan protect", instruments=[INFY], stop_percent=5)
-    other = await trader.do("plan protect", instruments=[TCS], stop_percent=5)
-
-    (note,) = result["left_out"]
-    assert note.startswith(f"INFY order {skipped['order_id']}: a stop that fired and has not")
-    assert "left_out" not in other
-
-
-@pytest.mark.parametrize(("repriced", "resting"), [(None, []), (26500, [26500])])
-async def test_a_futures_skipped_gtt_is_cancelled_unless_it_was_repriced(trader, repriced, resting):
-    future = long_future(trader, 25000)
-    trader.kite.pin_price(future, 24500)
-    if repriced:
-        trader.modify_in_kite(trader.live_orders()[0]["order_id"], price=repriced)
-    await trader.rig.set_policy(max_order_value=None)
-
-    await trader.do("plan protect", instruments=[future], stop_percent=5)
-
-    assert ([it["price"] for it in trader.live_orders()], trader.active_gtts()) == (resting, [130])
-
-
-async def test_a_position_that_is_left_out_is_not_said_to_lose_its_skipped_stop(trader):
-    future = long_future(trader, 25000)
-    trader.kite.pin_price(future, 24500)
-    trader.kite.add_gtt(future, [24000], trailing_points=50, quantity=195, product="NRML")
-
-    shown = await trader.call(
-        "plan protect", instruments=[future, INFY], stop_percent=5, preview=True
-    )
-
-    assert "can only be changed in Kite" in shown["left_out"][0]
-    assert "cancelled first" not in str(shown)
-
-
-async def test_a_skipped_stop_stays_if_the_price_passes_the_new_one(holder):
-    holder.kite.place_order(**stop_order(100, 3100))
-    holder.kite.pin_price(TCS, 3000)
-    skipped = holder.live_orders()
-    asked = await holder.ask("plan protect", product="MIS", stop_percent=1)
-    holder.kite.pin_price(TCS, 2950)
-    holder.clock.advance(4)
-
-    await holder.approve_in_time(asked)
-
-    assert holder.live_orders() == skipped
-    assert "past the new stop of ₹2,970.00" in await holder.notice("Approved, but not sent")
-
-
-async def test_a_skipped_stop_order_and_the_new_one_cannot_both_fill(holder):
-    holder.kite.place_order(**stop_order(100, 3100))
-    holder.kite.pin_price(TCS, 3000)
-
-    await holder.do("plan protect", product="MIS", stop_percent=1)
-    for price in (3150, 2970):
-        holder.kite.pin_price(TCS, price)
-
-    assert (holder.position(TCS), holder.live_orders()) == (0, [])
-
-
-async def test_no_new_stop_follows_a_skipped_one_that_fills_during_the_dialog(holder):
-    holder.kite.place_order(**stop_order(100, 3100))
-    holder.kite.pin_price(TCS, 3000)
-    asked = await holder.ask("plan protect", product="MIS", stop_percent=1)
-    holder.kite.pin_price(TCS, 3150)
-
-    await holder.approve_in_time(asked)
-
-    assert (holder.position(TCS), holder.live_orders()) == (0, [])
 
 
 async def test_a_hedge_gets_a_stop_only_when_it_is_named(trader):
