@@ -53,6 +53,7 @@ class LastCheck:
         account, attempts = self._approval.account, self._approval.entry.attempts
         checked = (position, *self._shown.successors(position))
         cleared = (*self._cleared_by(position), *self._conversions_after(position))
+        await self.reading.try_again(position, since)
         await asyncio.gather(
             *(self._shown.steps[at].action.reread(account, attempts[at]) for at in checked),
             *(self.reading.refresh(at, since) for at in (*checked, *cleared)),

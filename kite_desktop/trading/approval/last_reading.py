@@ -60,6 +60,15 @@ class LastReading:
         if is_lagging and not (step.refits or effect.only_removes):
             await self._ask_to_go_unchecked(position, "Kite's positions lack a recent fill.")
 
+    async def try_again(self, position: int, since: float) -> None:
+        """For a step that was to go unchecked before its turn came: Kite may have recovered."""
+        if position in self.unchecked:
+            step = self._shown.steps[position]
+            vital = readings.vital_parts(step, self._shown.effects[position])
+            await self._refresh(times := self._times(vital, since), briefly=True)
+            if self._is_checkable(step, vital, times):
+                self.unchecked.discard(position)
+
     def check_copy_is_recent(self, step: Step) -> None:
         """Kite replaces a GTT or an alert whole, so an old copy would undo the person's changes."""
         parts = step.action.needs - {Part.QUOTES}

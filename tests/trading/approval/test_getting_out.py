@@ -5,6 +5,7 @@ import sqlite3
 
 import pytest
 
+from tests.support.scenes import stop_order
 from tests.support.trader import STOP_GTT, Trader, code_of, limit, market
 from tests.support.waiting import eventually
 
@@ -96,6 +97,23 @@ async def test_with_no_recent_reading_the_person_may_send_it_anyway(holder, send
 
     assert "can't be checked" in holder.person.offers[0].body
     assert holder.position(TCS) == left
+
+
+async def test_an_exit_sent_anyway_is_still_checked_if_kite_recovers_before_its_turn(holder):
+    async def accept_once_the_stop_has_filled(offer):
+        holder.wire.heal()
+        holder.kite.pin_price(TCS, 3095)
+        return True
+
+    holder.kite.place_order(**stop_order(100, 3100))
+    holder.person.offer = accept_once_the_stop_has_filled
+    asked = await holder.ask("plan exit", all=True)
+    holder.wire.bad_gateway("GET", "/portfolio/positions", times=None)
+    holder.clock.advance(6)
+
+    await holder.approve_in_time(asked)
+
+    assert (holder.position(TCS), holder.live_orders()) == (0, [])
 
 
 async def test_an_entry_is_held_back_if_the_last_check_fails(trader):
