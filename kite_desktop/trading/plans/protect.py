@@ -81,8 +81,8 @@ def plan_protect(request: ProtectRequest, snapshot: Snapshot) -> Proposal:
         draft.warn("Kite did not list the alerts, so one that acts as a stop was not counted.")
     outcomes: dict[Slot, str] = {}
     skipped = skipped_stops(snapshot)
-    # The largest come first, in case not all fit in one approval.
-    for slot in sorted(chosen, key=lambda it: -_value(it, snapshot)):
+    # Not all may fit in one approval. First come those that lose an order, then the largest.
+    for slot in sorted(chosen, key=lambda it: (it not in skipped, -_value(it, snapshot))):
         start = len(draft.steps)
         with draft.item(slot.tradingsymbol, is_required=bool(chosen[slot])):
             _protect(draft, slot, request, chosen[slot], skipped.get(slot, []))
@@ -152,6 +152,8 @@ def _protect(
         target = stops.target_at(request.target_percent) if request.target_percent else None
         levels = Levels(stops.stop_at(request.stop_percent), target, are_exact=False)
     cover_once(stops, quantity, levels, after=_cancel_skipped(draft, skipped))
+    if slot.is_delivery:
+        _warn_of_tied_up_shares(draft, slot, skipped)
     new = sum(type(step.action) is PlaceGtt for step in draft.steps)
     if new and new + sum(row.is_active for row in snapshot.gtts or ()) > _MOST_ACTIVE_GTTS:
         raise Unworkable(f"Kite allows {_MOST_ACTIVE_GTTS} active GTTs")
@@ -176,6 +178,18 @@ def _cancel_skipped(draft: Draft, skipped: list[OrderStatus]) -> list[int]:
         name = f"{row.tradingsymbol} order {row.order_id}"
         draft.warn(f"{name} is a stop that fired and has not filled, so it is cancelled.")
     return [draft.add(CancelOrder.of(row, draft.snapshot.lookup)) for row in skipped]
+
+
+def _warn_of_tied_up_shares(draft: Draft, slot: Slot, skipped: list[OrderStatus]) -> None:
+    cancelled = {row.order_id for row in skipped}
+    for each in draft.snapshot.ledger.exits(slot):
+        is_resting = each.source.kind == "order" and each.is_on_the_market
+        if is_resting and each.source.id not in cancelled:
+            draft.warn(
+                f"{slot.tradingsymbol} order {each.source.id} ties up "
+                f"{counted(each.order.quantity, 'share')}. While it is open, Kite would refuse "
+                "a stop that needs them."
+            )
 
 
 def _where(slot: Slot, snapshot: Snapshot) -> Slot:

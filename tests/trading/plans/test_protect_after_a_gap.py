@@ -135,3 +135,40 @@ async def test_no_new_stop_follows_a_skipped_one_that_fills_during_the_dialog(ho
     await holder.approve_in_time(asked)
 
     assert (holder.position(TCS), holder.live_orders()) == (0, [])
+
+
+async def test_a_stop_sent_anyway_is_still_checked_if_kite_recovers_before_its_turn(trader):
+    async def accept_once_the_skipped_stop_has_filled(offer):
+        trader.wire.heal()
+        trader.kite.pin_price(future, 25010)
+        return True
+
+    future = long_future(trader, 25000)
+    trader.kite.pin_price(future, 24500)
+    trader.person.offer = accept_once_the_skipped_stop_has_filled
+    asked = await trader.ask("plan protect", instruments=[future], stop_percent=2)
+    trader.wire.bad_gateway("GET", "/portfolio/positions", times=None)
+    trader.clock.advance(6)
+
+    await trader.approve_in_time(asked)
+
+    assert (trader.position(future), trader.active_gtts()) == (0, [])
+
+
+async def test_a_holding_that_loses_its_skipped_stop_is_the_first_to_get_a_new_one(trader):
+    skip_a_holdings_stop(trader)
+
+    result = await trader.do("plan protect", stop_percent=5)
+
+    assert [" INFY" in step for step in result["steps"][:3]] == [True, True, False]
+
+
+async def test_a_sale_that_stays_is_said_to_tie_up_the_shares(trader):
+    (skipped,) = skip_a_holdings_stop(trader)
+    trader.modify_in_kite(skipped["order_id"], price=1600)
+
+    asked = await trader.ask("plan protect", instruments=[INFY], stop_percent=5)
+    await trader.approve_in_time(asked)
+
+    assert f"INFY order {skipped['order_id']} ties up 100 shares" in asked.text
+    assert (len(trader.live_orders()), trader.active_gtts()) == (1, [100])
