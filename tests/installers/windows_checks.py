@@ -3,7 +3,6 @@
 # ruff: noqa: ASYNC220, ASYNC240 - nothing else is waiting for the loop
 
 import asyncio
-import contextlib
 import json
 import os
 import re
@@ -35,17 +34,19 @@ KITE, TRAY = APP / "kite.exe", APP / "kite-desktop.exe"
 START_MENU = Path(os.environ["APPDATA"], "Microsoft", "Windows", "Start Menu", "Programs")
 CURRENT_VERSION = r"Software\Microsoft\Windows\CurrentVersion"
 LISTING = rf"{CURRENT_VERSION}\Uninstall\kite-desktop"
+NOT_FOUND, DELETED_WHILE_OPEN = 2, 1018  # Windows error codes
 # Under Wine only; on Windows the tray uses real windows.
 PLATFORM = {name: os.environ[name] for name in ["QT_QPA_PLATFORM"] if name in os.environ}
 
 
 def registry(path, name):
-    with (
-        contextlib.suppress(FileNotFoundError),
-        winreg.OpenKey(winreg.HKEY_CURRENT_USER, path) as key,
-    ):
-        return winreg.QueryValueEx(key, name)[0]
-    return None
+    try:
+        with winreg.OpenKey(winreg.HKEY_CURRENT_USER, path) as key:
+            return winreg.QueryValueEx(key, name)[0]
+    except OSError as error:
+        if error.winerror not in (NOT_FOUND, DELETED_WHILE_OPEN):
+            raise
+        return None
 
 
 def install():
