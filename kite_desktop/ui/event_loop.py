@@ -97,6 +97,8 @@ class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
             while self._due and self.time() < now + _SLICE:
                 if not (handle := self._due.popleft()).cancelled():
                     handle._run()
+            if self._collector:
+                self._collector.count_work(self.time() - now)
         finally:
             self._is_dispatching = False
             self._schedule_wakeup()

@@ -7,17 +7,25 @@ thread, where deleting a widget can crash Qt.
 import gc
 
 _NEW_OBJECTS = 6_000  # about three milliseconds' work
-_COLLECTIONS_TO_A_FULL_ONE = 500
+# Python counts new objects less freed ones, so dropping an old reading hides the making of a new.
+_LONGEST_WORK = 0.015  # seconds
+_OBJECTS_TO_A_FULL_COLLECTION = 3_000_000
 
 
 class Collector:
     def __init__(self) -> None:
         gc.disable()
-        self._collections = 0
+        self._worked = 0.0  # since the last collection
+        self._objects = 0  # since the last full one
+
+    def count_work(self, seconds: float) -> None:
+        self._worked += seconds
 
     def collect_if_due(self) -> bool:
-        if gc.get_count()[0] < _NEW_OBJECTS:
+        new = gc.get_count()[0]
+        if new < _NEW_OBJECTS and self._worked < _LONGEST_WORK:
             return False
-        self._collections += 1
-        gc.collect(1 if self._collections % _COLLECTIONS_TO_A_FULL_ONE else 2)
+        fulls, self._objects = divmod(self._objects + new, _OBJECTS_TO_A_FULL_COLLECTION)
+        self._worked = 0.0
+        gc.collect(2 if fulls else 1)
         return True

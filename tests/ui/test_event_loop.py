@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 
 from kite_desktop.base.tasks import in_daemon_thread
+from kite_desktop.ui.garbage import Collector
 from tests.support.waiting import eventually
 
 
@@ -121,3 +122,16 @@ async def test_once_it_has_taken_over_garbage_is_collected_only_on_its_thread(re
     await asyncio.to_thread(litter)
 
     assert await eventually(lambda: freed_on) == {threading.get_ident()}
+
+
+def test_long_work_is_followed_by_a_collection_though_frees_hide_its_new_objects(request):
+    request.addfinalizer(gc.enable)
+    collector, old = Collector(), [[] for _ in range(20_000)]
+    gc.collect()
+    for at in range(len(old)):
+        old[at] = [at]
+    assert not collector.collect_if_due()
+
+    collector.count_work(seconds=1)
+
+    assert [collector.collect_if_due(), collector.collect_if_due()] == [True, False]
