@@ -18,7 +18,7 @@ from kite_desktop.portfolio.skipped_stops import skipped_stops
 from kite_desktop.portfolio.snapshot import Part, Snapshot
 from kite_desktop.trading.plans import naming
 from kite_desktop.trading.plans.arguments import Instruments, PlanRequest, Product, number_within
-from kite_desktop.trading.plans.closing import sellable, why_not_all
+from kite_desktop.trading.plans.closing import cancel, sellable, why_not_all
 from kite_desktop.trading.plans.covering import Levels, cover_once
 from kite_desktop.trading.plans.draft import Draft, Unworkable
 from kite_desktop.trading.plans.reading import (
@@ -28,7 +28,6 @@ from kite_desktop.trading.plans.reading import (
 )
 from kite_desktop.trading.plans.stops import NO_TARGET_FOR_MIS, Stops
 from kite_desktop.trading.proposals.gtts.actions import PlaceGtt
-from kite_desktop.trading.proposals.orders.cancel import CancelOrder
 from kite_desktop.trading.proposals.proposal import MOST_STEPS, Proposal
 
 Percent = Annotated[Number, number_within(1000, "a percentage above 0, such as 8")]
@@ -177,14 +176,13 @@ def _cancel_skipped(draft: Draft, skipped: list[OrderStatus]) -> list[int]:
     for row in skipped:
         name = f"{row.tradingsymbol} order {row.order_id}"
         draft.warn(f"{name} is a stop that fired and has not filled, so it is cancelled.")
-    return [draft.add(CancelOrder.of(row, draft.snapshot.lookup)) for row in skipped]
+    return [cancel(draft, row) for row in skipped]
 
 
 def _warn_of_tied_up_shares(draft: Draft, slot: Slot, skipped: list[OrderStatus]) -> None:
     cancelled = {row.order_id for row in skipped}
     for each in draft.snapshot.ledger.exits(slot):
-        is_resting = each.source.kind == "order" and each.is_on_the_market
-        if is_resting and each.source.id not in cancelled:
+        if each.is_on_the_market and each.source.id not in cancelled:
             draft.warn(
                 f"{slot.tradingsymbol} order {each.source.id} ties up "
                 f"{counted(each.order.quantity, 'share')}. While it is open, Kite would refuse "
